@@ -45,3 +45,28 @@ node_counts_hold() {
 		["local_misses", 0, 7], ["local_misses", 1, 0], ["remote_misses", 0, 11], ["remote_misses", 1, 0],
 		["local_hits", 0, 13], ["local_hits", 1, 0], ["remote_hits", 0, 17], ["remote_hits", 1, 0]]'
 }
+
+# The injected traffic of CPU 1, in bytes.
+bytes_hold() {
+	result "$1/bytes" | holds 'map([.event, .nodes, .count, .unit]) == [
+		["dram_read_bytes", [0], 448, "B"], ["dram_read_bytes", [1], 64000, "B"],
+		["dram_write_bytes", [0], 0, "B"], ["dram_write_bytes", [1], 19200, "B"]] and .[1].bytes_per_second > 0'
+}
+
+# Node 1 has most of the bytes, and its counts are within 2% of the model's own.
+bound_load_holds() {
+	local reads writes
+
+	read -r reads writes < <(paste <(result "$1/model-before") <(result "$1/model-after") |
+		awk '$1 == 1 { printf "%.0f %.0f\n", $5 - $2, $6 - $3 }')
+	result "$1/bound-load" | holds 'map(.nodes) == [[0], [1], [0], [1]] and .[1].count > 4 * .[0].count and
+		all(.[1].count / $reads, .[3].count / $writes; . > 0.98 and . < 1.02)' \
+		--argjson reads "$reads" --argjson writes "$writes"
+}
+
+# known_answers_hold NAME "SOURCE: CHECK"...: none failed, and these ran as well as the basic ones.
+known_answers_hold() {
+	result "$1/known-answers" | holds '.[0].checks | all(.ok != false) and
+		(map(select(.ok) | .source + ": " + .name) | contains([": which array", ": level of a large array",
+			": latency of RAM", ": neighbouring counters"] + $ARGS.positional))' --args "${@:2}"
+}

@@ -5,8 +5,8 @@
 load common
 
 setup_file() {
-	local -A more=([zen3]="node_table scaling offline bandwidth" [zen4]="cpuless ordinary_user bandwidth known_answers"
-		[skylake]="extra_regs starved" [sapphirerapids]=known_answers)
+	local -A more=([zen3]="node_table scaling offline" [zen4]="cpuless ordinary_user"
+		[skylake]="extra_regs starved")
 	local -A options=([zen4]=--cpuless-node)
 	local cpu
 	for cpu in "${MODELS[@]}"; do
@@ -154,34 +154,6 @@ opened() {
 	contains "$(notices zen3/offline-stat)" "CPU 3 went offline"
 	result zen3/offline-trace | holds 'map(select(.data_addr // "" | startswith("0x700000"))) | length == 50'
 	contains "$(notices zen3/offline-trace)" "CPU 3 went offline"
-}
-
-@test "bytes are counted on the node whose memory holds them" {
-	result zen4/bytes | holds 'map([.event, .nodes, .count, .unit]) == [
-		["dram_read_bytes", [0], 448, "B"], ["dram_read_bytes", [1], 64000, "B"],
-		["dram_write_bytes", [0], 0, "B"], ["dram_write_bytes", [1], 19200, "B"]] and .[1].bytes_per_second > 0'
-	# Zen 3 has four counters for eight channels, so its counts are estimates.
-	result zen3/bytes | holds 'map([.event, .nodes]) == [["dram_bytes", [0]], ["dram_bytes", [1]]] and
-		all(.count != null and .running > 0.3 and .running < 0.7)'
-	result zen3/apart 2
-	contains "$(notices zen3/apart)" "counts reads and writes only together, as dram_bytes"
-}
-
-@test "the node view has each node's bandwidth, and its local and remote reads" {
-	view=$(result zen4/node-view)
-	grep -E '^ +node +CPUs +read from RAM +written to RAM +local reads/s +remote reads/s +remote$' <<<"$view"
-	grep -E '^ +0 +0-1 +[0-9.]+ K?i?B/s +0 B/s +[0-9,]+ +[0-9,]+ +99\.5%$' <<<"$view"
-	grep -E '^ +1 +2-3 +[0-9.]+ [KM]iB/s +[0-9.]+ [KM]?i?B/s +0 +0 +-$' <<<"$view"
-	grep -E '^ +2 +none +- +- ' <<<"$view"
-}
-
-@test "the workloads with known answers give them" {
-	for cpu in zen4 sapphirerapids; do
-		result $cpu/known-answers | holds '.[0].checks | all(.ok != false) and
-			(map(select(.ok) | .source + ": " + .name) | contains([": which array", ": level of a large array",
-				": level of remote memory", ": neighbouring counters", "node: loads of remote memory"]))'
-	done
-	result zen4/known-answers | holds '.[0].checks | any(.source == "bandwidth" and .ok)'
 }
 
 @test "doctor finds everything on the patched kernel" {

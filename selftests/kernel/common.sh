@@ -20,10 +20,15 @@ declare -A foreign=(
 	[none]="needs (the register model|AMD's uncore|a PMU )"
 )
 
-# may_skip LINE CPU FAMILY
+# may_skip LINE "CPU VM-OPTION..." FAMILY
 may_skip() {
 	case $1 in
-	*'needs the model of Diamond Rapids') [[ $2 != diamondrapids ]] ;;
+	*'needs a PMU that counts DRAM traffic') [[ $2 != zen* && $2 != skylake* ]] ;;
+	*'that the driver knows' | *'for which there are hardware node events')
+		[[ $2 =~ alderlake|diamondrapids|none|--snc ]]
+		;;
+	*'needs memory in a second package') [[ $2 == *--snc* ]] ;;
+	*'needs the model of Diamond Rapids') [[ $2 != diamondrapids* ]] ;;
 	*'needs a PMU that can be unregistered while in use')
 		[[ ${SERIES_KERNEL:-6.12} == 6.12 || $2 == none ]]
 		;;
@@ -56,7 +61,7 @@ kselftests() {
 		'== failed '*) tap fail "$label: $test exits with 0" ;;
 		'== '*) test=${line#'== '} ;;
 		'ok '*'# SKIP'*)
-			may_skip "$line" "$cpu" "$family" ||
+			may_skip "$line" "$cpu${*:+ $*}" "$family" ||
 				tap fail "$label: $test must not skip: ${line#*'# SKIP '}"
 			;;
 		'ok '*) tap ok "$label: $test: ${line#ok * }" ;;

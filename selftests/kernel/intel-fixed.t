@@ -5,16 +5,17 @@
 # shellcheck source=selftests/kernel/common.sh
 . selftests/kernel/common.sh
 
-kselftests skylake ""
+kselftests skylake "" --smt
 kselftests skylake extra_regs --append pmusim=no-offcore
+kselftests skylake "dram_bytes node_counters" --snc
 
 # With two nodes in the socket, no hardware event of the node PMU is true to its name.
 offers_software_events_alone() {
 	same "$(printf '%s\n' {local,remote}_{hint_faults,page_allocs})" \
-		"$(scripts/vm --cpu skylake --snc "$@" -- ls /sys/bus/event_source/devices/node_events/events)"
+		"$(scripts/vm --cpu skylake --snc --append maxcpus=2 -- \
+			ls /sys/bus/event_source/devices/node_events/events)"
 }
 
-check "skylake --snc: the node PMU offers its software events alone" offers_software_events_alone
-check "skylake --snc: even if only one node's CPUs have booted" offers_software_events_alone \
-	--append maxcpus=2
+check "skylake --snc: the node PMU offers its software events alone, even if one node has booted" \
+	offers_software_events_alone
 tap_end

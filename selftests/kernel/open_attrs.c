@@ -15,8 +15,8 @@
 
 #include "../perf_events/pmu_sysfs.h"
 
-#define PICK(array)	((array)[random() % ARRAY_SIZE(array)])
-#define MAX_CONFIGS	16
+#define PICK(array) ((array)[random() % ARRAY_SIZE(array)])
+#define MAX_CONFIGS 16
 
 /* Events that are worth trying on the PMUs whose names start with @prefix */
 struct known_configs {
@@ -27,23 +27,29 @@ struct known_configs {
 
 static const struct known_configs known_configs[] = {
 	/* Cycles, instructions, ops; loads, stores, fills and offcore requests of both vendors */
-	{ "cpu", 14, { 0x003c, 0x0076, 0x00c0, 0x00c1, 0x01cd, 0x02cd, 0x81d0, 0x82d0,
-		       0x04d1, 0x01d3, 0x0843, 0x01b7, 0x012a, 0x8203 } },
+	{ "cpu",
+	  16,
+	  { 0x003c, 0x0076, 0x00c0, 0x00c1, 0x01cd, 0x02cd, 0x81d0, 0x82d0, 0x04d1, 0x01d3, 0x0843,
+	    0x01b7, 0x012a, 0x8203, 0x05d0, 0x06d0 } },
 	/* No option, cnt_ctl, l3missonly, and two periods in the event's own bits */
 	{ "ibs_op", 6, { 0, 0, 1 << 19, 1 << 16, 0x1, 0x1000 } },
 	{ "ibs_fetch", 5, { 0, 0, 1ULL << 57, 1ULL << 59, 0x1000 } },
-	{ "hardware", 6, { PERF_COUNT_HW_CPU_CYCLES, PERF_COUNT_HW_CPU_CYCLES,
-			   PERF_COUNT_HW_INSTRUCTIONS, PERF_COUNT_HW_CACHE_MISSES,
-			   PERF_COUNT_HW_BRANCH_INSTRUCTIONS, PERF_COUNT_HW_REF_CPU_CYCLES } },
+	{ "hardware",
+	  6,
+	  { PERF_COUNT_HW_CPU_CYCLES, PERF_COUNT_HW_CPU_CYCLES, PERF_COUNT_HW_INSTRUCTIONS,
+	    PERF_COUNT_HW_CACHE_MISSES, PERF_COUNT_HW_BRANCH_INSTRUCTIONS,
+	    PERF_COUNT_HW_REF_CPU_CYCLES } },
 	/* Reads and read misses of L1D, the last-level cache and the node */
 	{ "hw_cache", 6, { 0x0, 0x10000, 0x2, 0x10002, 0x6, 0x10006 } },
+	{ "uncore_iio_free_running", 2, { 0x10ff, 0x20ff } },
 	{ "", 12, { 0, 1, 2, 3, 4, 5, 6, 7, 9, 0x0a, 0x3807, 0xff04 } },
 };
 
 /* Aligned to 16 or not, around the limits of IBS, and as people type them */
 static const uint64_t periods[] = {
-	1, 2, 15, 16, 17, 128, 143, 144, 145, 1000, 4096, 5000, 65536, 100000, 100003,
-	2000003, 1ULL << 27, (1ULL << 31) + 1, 1ULL << 48,
+	1,	    2,	  15,	16,    17,     128,    143,	144,	    145,
+	1000,	    4096, 5000, 65536, 100000, 100003, 2000003, 1ULL << 27, (1ULL << 31) + 1,
+	1ULL << 48,
 };
 
 struct request {
@@ -84,12 +90,26 @@ static void pick_sampling(struct perf_event_attr *attr)
 {
 	static const uint64_t frequencies[] = { 1, 99, 1000, 4000 };
 	static const uint64_t fields[] = {
-		PERF_SAMPLE_IP, PERF_SAMPLE_TID, PERF_SAMPLE_TIME, PERF_SAMPLE_ADDR,
-		PERF_SAMPLE_READ, PERF_SAMPLE_CALLCHAIN, PERF_SAMPLE_ID, PERF_SAMPLE_CPU,
-		PERF_SAMPLE_PERIOD, PERF_SAMPLE_RAW, PERF_SAMPLE_REGS_USER, PERF_SAMPLE_STACK_USER,
-		PERF_SAMPLE_WEIGHT, PERF_SAMPLE_DATA_SRC, PERF_SAMPLE_TRANSACTION,
-		PERF_SAMPLE_REGS_INTR, PERF_SAMPLE_PHYS_ADDR, PERF_SAMPLE_DATA_PAGE_SIZE,
-		PERF_SAMPLE_CODE_PAGE_SIZE, PERF_SAMPLE_WEIGHT_STRUCT,
+		PERF_SAMPLE_IP,
+		PERF_SAMPLE_TID,
+		PERF_SAMPLE_TIME,
+		PERF_SAMPLE_ADDR,
+		PERF_SAMPLE_READ,
+		PERF_SAMPLE_CALLCHAIN,
+		PERF_SAMPLE_ID,
+		PERF_SAMPLE_CPU,
+		PERF_SAMPLE_PERIOD,
+		PERF_SAMPLE_RAW,
+		PERF_SAMPLE_REGS_USER,
+		PERF_SAMPLE_STACK_USER,
+		PERF_SAMPLE_WEIGHT,
+		PERF_SAMPLE_DATA_SRC,
+		PERF_SAMPLE_TRANSACTION,
+		PERF_SAMPLE_REGS_INTR,
+		PERF_SAMPLE_PHYS_ADDR,
+		PERF_SAMPLE_DATA_PAGE_SIZE,
+		PERF_SAMPLE_CODE_PAGE_SIZE,
+		PERF_SAMPLE_WEIGHT_STRUCT,
 	};
 	/* AX; SP and IP; all the general registers; XMM0 */
 	static const uint64_t regs[] = { 0x1, 0x180, 0xff0fff, 3ULL << 32 };
@@ -114,7 +134,7 @@ static void pick_request(struct request *request, const char *pmu, uint32_t type
 {
 	struct perf_event_attr *attr = &request->attr;
 
-	*request = (struct request) {
+	*request = (struct request){
 		.attr = { .size = sizeof(*attr), .type = type, .disabled = 1 },
 	};
 	pick_event(attr, pmu);
@@ -163,12 +183,12 @@ static void report(const char *call, const char *pmu, const struct request *requ
 static void try_request(const char *pmu, const struct request *request)
 {
 	struct perf_event_attr leader = {
-		.size		= sizeof(leader),
-		.type		= PERF_TYPE_SOFTWARE,
-		.config		= PERF_COUNT_SW_DUMMY,
-		.disabled	= 1,
-		.exclude_kernel	= 1,
-		.inherit	= request->attr.inherit,
+		.size = sizeof(leader),
+		.type = PERF_TYPE_SOFTWARE,
+		.config = PERF_COUNT_SW_DUMMY,
+		.disabled = 1,
+		.exclude_kernel = 1,
+		.inherit = request->attr.inherit,
 	};
 	int cpu = request->on_task ? -1 : pmu_cpu(pmu);
 	pid_t pid = request->on_task ? 0 : -1;
@@ -233,8 +253,11 @@ static void try_all_pmus(unsigned int seed, unsigned int count)
 		errx(1, "there is no PMU under %s", PMU_DIR);
 	for (i = 0; i < found.gl_pathc; i++) {
 		char *pmu = pmu_of_path(found.gl_pathv[i]);
+		const char *number = strrchr(pmu, '_');
 
-		try_pmu(pmu, read_number("%s", found.gl_pathv[i]), seed, count);
+		/* The first of several like PMUs stands for all. */
+		if (!number || atoi(number + 1) == 0)
+			try_pmu(pmu, read_number("%s", found.gl_pathv[i]), seed, count);
 		free(pmu);
 	}
 	globfree(&found);

@@ -9,6 +9,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "common/text.h"
@@ -20,6 +21,16 @@ void need_data(const char *path)
 	snprintf(whole, sizeof(whole), SHARED_DATA "%s", path);
 	if (access(whole, R_OK)) {
 		print_message("# no %s beside the checkout\n", whole);
+		skip();
+	}
+}
+
+void need_linux(const char *release)
+{
+	struct utsname kernel;
+
+	if (!uname(&kernel) && strverscmp(kernel.release, release) < 0) {
+		print_message("# this needs Linux %s\n", release);
 		skip();
 	}
 }

@@ -23,6 +23,9 @@
 /* Skips the test unless SHARED_DATA has @path. */
 void need_data(const char *path);
 
+/* Skips the test on a kernel that is older than @release. */
+void need_linux(const char *release);
+
 /* A made-up machine: a sysfs tree in a scratch folder, and the notices given about it. */
 struct machine {
 	char root[64];

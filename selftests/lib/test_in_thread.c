@@ -8,6 +8,8 @@
 
 #include "watch.h"
 
+#define FIRST_LINUX "5.18"
+
 static volatile sig_atomic_t own_traps, own_ticks;
 
 static void on_own_signal(int signal)
@@ -22,6 +24,7 @@ static void the_handler_runs_before_the_next_instruction(void **state)
 {
 	struct watch watch = { 0 };
 
+	need_linux(FIRST_LINUX);
 	watch_open(&watch, 100, .delivery = EVSRC_IN_THREAD, .target = EVSRC_TARGET_THREAD);
 	for (size_t i = 0; i < 100; i++) {
 		touch_pages(watch.pages + i * PAGE, 1);
@@ -34,6 +37,7 @@ static void each_thread_gets_its_own_samples(void **state)
 {
 	struct watch watch = { 0 };
 
+	need_linux(FIRST_LINUX);
 	watch_open(&watch, 80000, .delivery = EVSRC_IN_THREAD, .track_tasks = true);
 	watch_touch_in_threads(&watch, 4);
 	watch_close(&watch);
@@ -47,6 +51,7 @@ static void signals_go_to_their_owners(void **state)
 {
 	struct watch first = { 0 }, second = { 0 };
 
+	need_linux(FIRST_LINUX);
 	signal(SIGTRAP, on_own_signal);
 	signal(SIGPROF, on_own_signal);
 	watch_open(&first, 300, .delivery = EVSRC_IN_THREAD);
@@ -69,9 +74,11 @@ static void signals_go_to_their_owners(void **state)
 
 static void a_trap_with_no_handler_still_kills(void **state)
 {
-	pid_t child = fork();
+	pid_t child;
 	int status;
 
+	need_linux(FIRST_LINUX);
+	child = fork();
 	if (!child) {
 		struct watch watch = { 0 };
 
@@ -92,6 +99,7 @@ static void a_child_is_not_signalled(void **state)
 	int status;
 	pid_t child;
 
+	need_linux(FIRST_LINUX);
 	watch_open(&watch, 10, .delivery = EVSRC_IN_THREAD);
 	child = fork();
 	if (!child) {
@@ -112,6 +120,7 @@ static void the_handler_can_stop(void **state)
 	for (int by_call = 0; by_call < 2; by_call++) {
 		struct watch watch = { .stop_at = 7, .stop_by_call = by_call };
 
+		need_linux(FIRST_LINUX);
 		watch_open(&watch, 50, .delivery = EVSRC_IN_THREAD);
 		touch_pages(watch.pages, 50);
 		assert_int_equal(evsrc_sampler_poll(watch.sampler, -1), -ECANCELED);
@@ -125,6 +134,7 @@ static void a_blocked_signal_loses_nothing(void **state)
 	struct watch watch = { 0 };
 	sigset_t trap;
 
+	need_linux(FIRST_LINUX);
 	sigemptyset(&trap);
 	sigaddset(&trap, SIGTRAP);
 	watch_open(&watch, 50, .delivery = EVSRC_IN_THREAD);
@@ -153,8 +163,10 @@ static void the_timer_source_works_in_a_signal_handler(void **state)
 					   .on_sample = on_timer_sample,
 					   .source = EVSRC_SOURCE_TIMER,
 					   .delivery = EVSRC_IN_THREAD };
-	struct evsrc_sampler *sampler = evsrc_sampler_open(&opts, NULL);
+	struct evsrc_sampler *sampler;
 
+	need_linux(FIRST_LINUX);
+	sampler = evsrc_sampler_open(&opts, NULL);
 	assert_non_null(sampler);
 	for (long i = 0; i < 2000000000 && *(volatile size_t *)&timer_hits < 20; i++) {
 		__atomic_fetch_add(&contended, 1, __ATOMIC_SEQ_CST);

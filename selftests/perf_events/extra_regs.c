@@ -174,7 +174,7 @@ TEST_F(table, separate_events_are_multiplexed)
 
 TEST_F(table, offcore_values_reach_the_msrs)
 {
-	const struct code *code = find_pool(self, "cpu", "offcore_rsp");
+	const struct code *code = find_pool(self, model_core_pmu(0), "offcore_rsp");
 	struct perf_event_attr attr;
 	int first, second;
 
@@ -190,7 +190,7 @@ TEST_F(table, offcore_values_reach_the_msrs)
 
 	ASSERT_NE(NULL, code);
 	EXPECT_EQ(2, code->slots);
-	EXPECT_EQ(model_is("sapphirerapids") ? 0x12a : 0x1b7, code->config);
+	EXPECT_EQ(model_splits_latency() && !model_is_e_core(0) ? 0x12a : 0x1b7, code->config);
 	first = open_code(code, 0x104000001, -1);
 	second = open_code(code, 0x730000001, first);
 	ASSERT_GE(second, 0);
@@ -201,7 +201,7 @@ TEST_F(table, offcore_values_reach_the_msrs)
 /* Each of the twelve codes can use any of the four registers. */
 TEST_F(table, offmodule_values_reach_the_msrs)
 {
-	const struct code *code = find_pool(self, "cpu", "offmodule_rsp");
+	const struct code *code = find_pool(self, model_core_pmu(0), "offmodule_rsp");
 	unsigned int i, codes = 0;
 	int group = -1, fd;
 
@@ -234,12 +234,13 @@ static void expect_msr_takes(struct __test_metadata *_metadata, uint32_t msr, ui
 /* The model has its own masks, and faults on any other bit. */
 TEST_F(table, masks_match_the_registers)
 {
-	const struct code *offcore = find_pool(self, "cpu", "offcore_rsp");
+	const struct code *offcore = find_pool(self, model_core_pmu(0), "offcore_rsp");
 
 	if (!model_is(""))
 		SKIP(return, "needs the register model");
 
-	expect_msr_takes(_metadata, MSR_PEBS_LD_LAT, find_pool(self, "cpu", "ldlat")->valid);
+	expect_msr_takes(_metadata, MSR_PEBS_LD_LAT,
+			 find_pool(self, model_core_pmu(0), "ldlat")->valid);
 	if (offcore)
 		expect_msr_takes(_metadata, MSR_OFFCORE_RSP_0, offcore->valid);
 }

@@ -117,6 +117,10 @@ static uint64_t expected_source(size_t i)
 		return LEVEL(L3) | REMOTE;
 	if (model_is("diamondrapids") && !strcmp(sources[i].name, "io"))
 		return LEVEL(RAM);
+
+	/* An E-core has no code for it, so the model says that another core forwarded it. */
+	if (model_is_e_core(0) && !strcmp(sources[i].name, "remote-cache"))
+		return LEVEL(L3);
 	return sources[i].intel;
 }
 
@@ -301,7 +305,8 @@ TEST_F(model, pebs_event_without_memory)
 	start(_metadata, self, &self->stores);
 	expect_record(_metadata, sample_op(_metadata, self, OP "op=load src=dram lat=90 tsx=77"),
 		      OP_IP, OP_ADDR, 0, PEBS_EXACT | PERF_MEM_ACCESS_DATA_VALID |
-		      (model_is("diamondrapids") ? 0 : PERF_MEM_ACCESS_SRC_VALID));
+		      (model_is("diamondrapids") || model_is_e_core(0) ? 0 :
+		       PERF_MEM_ACCESS_SRC_VALID));
 }
 
 /*
@@ -333,13 +338,9 @@ TEST_F(model, load_event_that_is_not_precise)
 
 TEST_F(model, skid_is_redacted)
 {
-	self->stores.attr = (struct perf_event_attr) {
-		.size		= sizeof(self->stores.attr),
-		.config		= PERF_COUNT_HW_INSTRUCTIONS,
-		.sample_period	= 0x4000,
-		.sample_type	= PERF_SAMPLE_MEM_ACCESS,
-		.exclude_kernel	= 1,
-	};
+	self->stores.attr = model_instructions();
+	self->stores.attr.sample_type = PERF_SAMPLE_MEM_ACCESS;
+	self->stores.attr.exclude_kernel = 1;
 	start(_metadata, self, &self->stores);
 	expect_record(_metadata, sample_op(_metadata, self, OP "late=1"),
 		      0, 0, 0, PERF_MEM_ACCESS_INSTR_REDACTED);

@@ -116,9 +116,8 @@ TEST_F(timing, pebs_event_without_latency)
 
 TEST_F(timing, ordinary_event_has_none)
 {
-	self->stores.attr.type = PERF_TYPE_HARDWARE;
-	self->stores.attr.config = PERF_COUNT_HW_INSTRUCTIONS;
-	self->stores.attr.precise_ip = 0;
+	self->stores.attr = model_instructions();
+	self->stores.attr.sample_type = PERF_SAMPLE_MEM_ACCESS;
 	sample_op(_metadata, self, &self->stores, OP "op=load src=dram lat=200");
 	EXPECT_EQ(0, self->timing.instr | self->timing.store | self->timing.retire);
 	EXPECT_EQ(0, self->timing.flags);

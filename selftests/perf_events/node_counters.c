@@ -146,8 +146,8 @@ TEST_F(counters, core_events_need_one_node_in_each_socket)
 	bool expected = nodes_are_sockets();
 	size_t i;
 
-	/* The driver knows every model but the newest. */
-	if (expected && (!model_is("") || model_is("diamondrapids")))
+	/* The driver knows every server that is modelled, but the newest. */
+	if (expected && (!model_is("") || model_is("alderlake") || model_is("diamondrapids")))
 		SKIP(return, "needs a PMU and a CPU model that the driver knows");
 
 	for (i = 0; i < ARRAY_SIZE(core_events); i++) {

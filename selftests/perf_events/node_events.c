@@ -242,7 +242,7 @@ TEST_F_TIMEOUT(node, equals_the_sum_of_its_cpus, 120)
 	size_t size;
 	clock_t end;
 
-	if (!read_text(PMU_DIR "/node_events/events/local_misses") && !model_is(""))
+	if (!read_text(PMU_DIR "/node_events/events/local_misses"))
 		SKIP(return, "needs a PMU and a CPU model that the driver knows");
 	if (!HAVE_CHASE_LOOPS)
 		SKIP(return, "needs x86-64");
@@ -292,6 +292,8 @@ TEST_F(node, each_event_counts_its_source)
 
 	if (!model_take())
 		SKIP(return, "needs the register model");
+	if (!read_text(PMU_DIR "/node_events/events/local_misses"))
+		SKIP(return, "needs a PMU and a CPU model that the driver knows");
 
 	for (i = 0; i < ARRAY_SIZE(names); i++) {
 		if (self->nr_nodes > 1)
@@ -319,7 +321,7 @@ TEST_F(node, too_few_counters_is_an_error)
 	int fd, last = -1;
 
 	fd = open_node_event(node, "local_misses");
-	if (fd == -ENOENT && !model_is(""))
+	if (fd == -ENOENT)
 		SKIP(return, "needs a PMU and a CPU model that the driver knows");
 	ASSERT_EQ(0, close(fd));
 

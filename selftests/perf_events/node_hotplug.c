@@ -64,6 +64,8 @@ TEST_F_TIMEOUT(hotplug, hardware_count_is_exact, TIMEOUT_SECONDS)
 
 	if (!model_take())
 		SKIP(return, "needs the register model");
+	if (!read_text(PMU_DIR "/node_events/events/local_misses"))
+		SKIP(return, "needs a PMU and a CPU model that the driver knows");
 
 	/* One event is on the CPU that cpumask lists, and one is not. */
 	ASSERT_TRUE(node_attr(&attr, node->id, "local_misses"));
@@ -136,7 +138,7 @@ TEST_F_TIMEOUT(hotplug, returned_cpu_holds_its_counter, TIMEOUT_SECONDS)
 	int fd, other;
 
 	fd = open_node_event(node, "local_misses");
-	if (fd == -ENOENT && !model_is(""))
+	if (fd == -ENOENT)
 		SKIP(return, "needs a PMU and a CPU model that the driver knows");
 	ASSERT_TRUE(set_online(node->cpus[1], false));
 	ASSERT_TRUE(set_online(node->cpus[1], true));

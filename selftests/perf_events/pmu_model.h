@@ -31,7 +31,29 @@ static inline bool model_is_amd(void)
 /* From Golden Cove on, PEBS has the latency of the instruction and of the cache. */
 static inline bool model_splits_latency(void)
 {
-	return model_is("sapphirerapids") || model_is("diamondrapids");
+	return model_is("sapphirerapids") || model_is("alderlake") || model_is("diamondrapids");
+}
+
+static inline bool model_is_e_core(int cpu)
+{
+	return model_is("alderlake") && pmu_serves("cpu_atom", cpu);
+}
+
+static inline const char *model_core_pmu(int cpu)
+{
+	if (!model_is("alderlake"))
+		return "cpu";
+	return model_is_e_core(cpu) ? "cpu_atom" : "cpu_core";
+}
+
+/* An ordinary sampling event for CPU 0. Both vendors have this code for instructions. */
+static inline struct perf_event_attr model_instructions(void)
+{
+	struct perf_event_attr attr = pmu_attr(model_core_pmu(0));
+
+	attr.config = 0xc0;
+	attr.sample_period = 0x4000;
+	return attr;
 }
 
 /* Leave only injected ops, on CPU 0. False if there is no model, or no root. */

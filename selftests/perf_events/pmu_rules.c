@@ -182,7 +182,8 @@ static void check_requirements(struct __test_metadata *_metadata, const struct m
 
 	if (model_is("")) {
 		EXPECT_EQ(!model_is_amd(), (int)event->attr.precise_ip);
-		EXPECT_EQ(model_is("sapphirerapids") && loads, event->has_leader);
+		EXPECT_EQ((model_is("sapphirerapids") || !strcmp(event->pmu, "cpu_core")) && loads,
+			  event->has_leader);
 	}
 }
 

@@ -108,12 +108,12 @@ static const uint64_t *sample_op(struct __test_metadata *_metadata, FIXTURE_DATA
 	return (const uint64_t *)((char *)self->page + self->page->data_offset + head + 8);
 }
 
-/* MEM_TRANS_RETIRED.LOAD_LATENCY, with one interrupt for each record */
-static struct perf_event_attr pebs_loads(uint64_t sample_type)
+/* The load-latency event of @cpu, with one interrupt for each record */
+static struct perf_event_attr pebs_loads(int cpu, uint64_t sample_type)
 {
-	struct perf_event_attr attr = pmu_attr("cpu");
+	struct perf_event_attr attr = pmu_attr(model_core_pmu(cpu));
 
-	attr.config = 0x01cd;
+	attr.config = model_is_e_core(cpu) ? 0x05d0 : 0x01cd;
 	attr.config1 = 3;
 	attr.precise_ip = 2;
 	attr.sample_period = 0x4000;
@@ -125,7 +125,7 @@ static struct perf_event_attr pebs_loads(uint64_t sample_type)
 /* Walked with the wrong size, this record's latency looks like a second record. */
 TEST_F(injected, pebs_after_hotplug)
 {
-	struct perf_event_attr attr = pebs_loads(PERF_SAMPLE_ADDR);
+	struct perf_event_attr attr = pebs_loads(1, PERF_SAMPLE_ADDR);
 	int pass;
 
 	if (model_is_amd())
@@ -144,7 +144,7 @@ TEST_F(injected, pebs_after_hotplug)
 
 TEST_F(injected, kernel_data_address)
 {
-	struct perf_event_attr attr = pebs_loads(PERF_SAMPLE_ADDR);
+	struct perf_event_attr attr = pebs_loads(0, PERF_SAMPLE_ADDR);
 	const char *op = "ip=0x401230 addr=0xffff888012345678 op=load lat=9";
 
 	if (model_is_amd())
@@ -159,7 +159,7 @@ TEST_F(injected, kernel_data_address)
 
 TEST_F(injected, pebs_user_regs_after_skid)
 {
-	struct perf_event_attr attr = pebs_loads(PERF_SAMPLE_REGS_USER);
+	struct perf_event_attr attr = pebs_loads(0, PERF_SAMPLE_REGS_USER);
 
 	if (model_is_amd())
 		SKIP(return, "needs PEBS");
@@ -173,14 +173,11 @@ TEST_F(injected, pebs_user_regs_after_skid)
 
 TEST_F(injected, skid_into_the_kernel)
 {
-	struct perf_event_attr attr = pmu_attr("cpu");
+	struct perf_event_attr attr = model_instructions();
 	const uint64_t *words;
 
 	ASSERT_TRUE(become_nobody());
-	attr.type = PERF_TYPE_HARDWARE;
-	attr.config = PERF_COUNT_HW_INSTRUCTIONS;
 	attr.exclude_kernel = 1;
-	attr.sample_period = 0x4000;
 	attr.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_REGS_INTR;
 	attr.sample_regs_intr = X86_IP;
 	start(_metadata, self, &attr);

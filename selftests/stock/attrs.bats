@@ -5,7 +5,7 @@
 
 load ../guest/common
 
-MODELS+=(zen5)
+MODELS+=(zen5 alderlake)
 [ "${SERIES_KERNEL:-6.12}" = 6.12 ] || MODELS+=(diamondrapids)
 
 setup_file() {
@@ -76,7 +76,7 @@ accepts_what_stock_accepts() {
 					print cpu, pmu, accepted[pmu], "of", tried[pmu]
 					bad += !accepted[pmu] || accepted[pmu] == tried[pmu]
 				}
-				exit bad || !tried["pmu=cpu"]
+				exit bad || !(("pmu=cpu" in tried) || ("pmu=cpu_atom" in tried))
 			}' "$BATS_FILE_TMPDIR/$cpu.stock"
 	done
 }
@@ -103,6 +103,10 @@ accepts_what_stock_accepts() {
 
 @test "sapphirerapids: the series accepts what the unpatched kernel accepts" {
 	accepts_what_stock_accepts sapphirerapids
+}
+
+@test "alderlake: the series accepts what the unpatched kernel accepts" {
+	accepts_what_stock_accepts alderlake
 }
 
 @test "diamondrapids: the series accepts what the unpatched kernel accepts" {

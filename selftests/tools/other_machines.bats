@@ -180,3 +180,19 @@ counters_of() {
 	remove_user_copies
 	contains "$output" "samples a second; ask for fewer"
 }
+
+@test "a ring that is full at the end is told of, where the kernel does not count the losses" {
+	# The workload stops evsrc, overflows the ring and exits. Nothing that is sampled continues it.
+	timeout 60 bash <<-'END' >/dev/null 2>&1 3>&- &
+		until [ -s pids ]; do sleep 0.05; done
+		read -r tool workload <pids
+		until grep -q '^State:.Z' "/proc/$workload/status"; do sleep 0.05; done
+		kill -CONT "$tool"
+	END
+	# shellcheck disable=SC2016
+	run -0 --separate-stderr refused_evsrc trace --source faults --ring 4K -o /dev/null -- \
+		sh -c 'echo $PPID $$ >pids; kill -STOP $PPID; exec "$0" touch 2000' "$BUILD/tests/workload"
+	contains "$stderr" "a ring was full at the end"
+	run -0 --separate-stderr refused_evsrc trace --source faults -o /dev/null -- true
+	[[ $stderr != *"was full"* ]]
+}

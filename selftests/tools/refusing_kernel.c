@@ -5,7 +5,8 @@
  *
  * - a task's event of the PMU type 11, as IBS before Linux 6.2;
  * - a generic event that names its PMU, as Arm's cores before Linux 6.6;
- * - a precise event, as a CPU with no PEBS.
+ * - a precise event, as a CPU with no PEBS;
+ * - PERF_FORMAT_LOST, as Linux before 6.0.
  */
 #include <dlfcn.h>
 #include <errno.h>
@@ -16,6 +17,7 @@
 
 #define IBS_TYPE 11
 #define NR_ARGUMENTS 6
+#define FORMAT_LOST (1U << 4)
 
 static int refusal(const struct perf_event_attr *attr, pid_t pid)
 {
@@ -37,6 +39,11 @@ long syscall(long number, ...)
 	for (int i = 0; i < NR_ARGUMENTS; i++)
 		args[i] = va_arg(list, long);
 	va_end(list);
+	if (number == SYS_perf_event_open && args[0] &&
+	    ((struct perf_event_attr *)args[0])->read_format & FORMAT_LOST) {
+		errno = EINVAL;
+		return -1;
+	}
 	if (number == SYS_perf_event_open && args[0] &&
 	    ((struct perf_event_attr *)args[0])->type != PERF_TYPE_SOFTWARE) {
 		attr = *(struct perf_event_attr *)args[0];

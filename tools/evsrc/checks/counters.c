@@ -152,6 +152,21 @@ static void check_traffic(struct checks *checks, const struct buffer *buffer, co
 	evsrc_counter_close(counter);
 }
 
+/* Some CPUs count reads and writes only together. */
+static const char *bandwidth_event(const struct checks *checks)
+{
+	struct evsrc_counter_opts opts = { .size = sizeof(opts),
+					   .system = checks->system,
+					   .events = "dram_bytes",
+					   .target = EVSRC_TARGET_SYSTEM,
+					   .paused = true };
+	struct evsrc_counter *counter = evsrc_counter_open(&opts, NULL);
+	const char *event = counter ? opts.events : "dram_read_bytes";
+
+	evsrc_counter_close(counter);
+	return event;
+}
+
 static void check_bandwidth(struct checks *checks)
 {
 	const struct test_machine *machine = &checks->machine;
@@ -161,7 +176,7 @@ static void check_bandwidth(struct checks *checks)
 			       .expected = "mostly the buffer's" };
 	struct worker worker = { .work = WORK_STREAM };
 	struct evsrc_counter *counter =
-		count_nodes(checks, &check, "dram_read_bytes", buffer, &worker);
+		count_nodes(checks, &check, bandwidth_event(checks), buffer, &worker);
 	uint64_t moved = worker.steps * CACHE_LINE, got;
 
 	if (!counter)

@@ -149,6 +149,28 @@ void event_ring_feed(struct event_ring *ring, struct stream *stream, uint64_t po
 	}
 }
 
+/* Before Linux 6.0, only a later record tells of a loss. Call this before a record is released. */
+static void note_if_full(struct event_ring *ring, uint64_t record_size)
+{
+	uint64_t head;
+
+	if (ring->layout->attr.read_format & ABI_FORMAT_LOST)
+		return;
+	head = ring_head(&ring->buffer);
+	if (head - ring->buffer.tail + record_size >= ring->buffer.size)
+		ring->head_when_full = head;
+}
+
+static void notice_untold_losses(const struct ring_set *rings, struct event_ring *ring)
+{
+	if (!ring->head_when_full || ring->head_when_full != ring_head(&ring->buffer))
+		return;
+	ring->head_when_full = 0;
+	system_notice(
+		rings->descriptors.plan->system, EVSRC_NOTICE,
+		"a ring was full at the end, so more was lost than is counted; Linux tells how much only from 6.0 on");
+}
+
 void ring_set_settle(struct ring_set *rings, struct stream *stream)
 {
 	uint64_t expected = descriptors_enabled_ns(&rings->descriptors);
@@ -164,8 +186,10 @@ void ring_set_settle(struct ring_set *rings, struct stream *stream)
 		ring->lost_in_all += reading.lost;
 		descriptors_check_online(&rings->descriptors, at, reading.enabled_ns, expected);
 	}
-	array_for_each(ring, &rings->list)
+	array_for_each(ring, &rings->list) {
 		report_losses(ring, stream);
+		notice_untold_losses(rings, ring);
+	}
 }
 
 static void note_time(struct event_ring *ring)
@@ -231,6 +255,7 @@ bool ring_set_drain(struct ring_set *sets, size_t nr_sets, struct event_ring **o
 		/* In a ring that threads take from, some records have been fed already. */
 		if (!event_ring_is_taken(ring, tail))
 			event_ring_feed(ring, stream, tail, spare);
+		note_if_full(ring, next - tail);
 		event_ring_release(ring, next);
 		nr_due -= next == ring->due;
 		if (next == ring->head)

@@ -38,6 +38,7 @@ struct event_ring {
 	uint64_t lost_in_records;
 	uint64_t lost_in_all; /* by the kernel's counter, when it was last read */
 	uint64_t lost_told;
+	uint64_t head_when_full; /* or 0; only where the kernel has no such counter */
 	uint64_t *taken; /* delivery in the thread: a bit for each word of the ring */
 	/* For a drain: */
 	uint64_t due;

@@ -181,6 +181,8 @@ int explain_open(struct evsrc_system *system, const struct event *event, pid_t p
 			a,
 			"the counters that it needs are taken; stop other profilers, or the NMI watchdog");
 	case -E2BIG:
+		if (event->attr.sigtrap)
+			return because(a, "delivery in the sampled thread needs Linux 5.18");
 		return because(a, "this kernel is too old for one of its fields");
 	default:
 		return because(a, "%s", strerror(-code));

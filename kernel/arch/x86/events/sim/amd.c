@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Register model of Zen 3, 4 and 5: core counters, IBS, and the L3, data
- * fabric and memory controller counters. A node has one of each uncore unit.
+ * fabric and memory controller counters. A node is a socket, and has one of each
+ * uncore unit.
  *
  * Event codes are those of tools/perf/pmu-events/arch/x86/amdzen{3,4}. A code
  * that is not modelled counts nothing. Zen 5 is modelled as Zen 4 with the
@@ -45,6 +46,12 @@
 #define CTL_INT			BIT_ULL(20)
 #define CTL_EN			BIT_ULL(22)
 #define UMC_EN			BIT_ULL(31)
+#define UMC_NO_WRITES		BIT_ULL(8)
+#define UMC_NO_READS		BIT_ULL(9)
+#define UMC_OVERFLOW		BIT_ULL(48)
+
+/* The fabric's event codes for one channel and the next are this far apart. */
+#define CHANNEL_STEP		0x40
 
 #define FETCH_MAX		GENMASK_ULL(15, 0)
 #define FETCH_CUR		GENMASK_ULL(31, 16)
@@ -238,45 +245,64 @@ static bool core_retire(const struct sim_op *op)
 	return interrupt && sim_lvt_fires(APIC_LVTPC);
 }
 
-static bool l3_event(u64 ctl, const struct sim_op *op)
+static u64 l3_events(u64 ctl, const struct sim_op *op)
 {
-	return (ctl & CTL_EN) && event_code(ctl) == 0x04 &&
-	       (unit_mask(ctl) & (op->source == SIM_L3 ? 0xfe : 0x01));
+	bool counts = (ctl & CTL_EN) && event_code(ctl) == 0x04 &&
+		      (unit_mask(ctl) & (op->source == SIM_L3 ? 0xfe : 0x01));
+
+	return counts ? op->weight : 0;
 }
 
-/* All of a node's memory is behind channel 0. */
-static bool df_event(u64 ctl, const struct sim_op *op)
+/* The node's memory is interleaved over its channels. */
+static u64 df_events(u64 ctl, const struct sim_op *op)
 {
 	unsigned int umask = unit_mask(ctl) | ((ctl >> 16) & 0xf00);
+	unsigned int code = event_code(ctl) % CHANNEL_STEP;
+	unsigned int channel = event_code(ctl) / CHANNEL_STEP;
+	unsigned int channels = has_zen4_pmu() ? 12 : 8;
+	u64 share;
 
-	if (!(ctl & CTL_EN))
-		return false;
+	if (!(ctl & CTL_EN) || channel >= channels)
+		return 0;
+
+	share = sim_share(op, channel, channels);
 	if (!has_zen4_pmu())
-		return event_code(ctl) == 0x07 && umask == 0x38;
+		return code == 0x07 && umask == 0x38 ? share * (op->load + op->store) : 0;
 
 	/* Data beats of the local or the remote processor; bit 0 is for writes. */
-	return event_code(ctl) == 0x1f && (umask & 1 ? op->store : op->load) &&
-	       (umask & (op->source == SIM_DRAM ? 0x400 : 0x800));
+	if (code != 0x1f || !(umask & (op->source == SIM_DRAM ? 0x400 : 0x800)))
+		return 0;
+	return (umask & 1 ? op->store : op->load) ? share : 0;
 }
 
-/* CAS commands; bit 8 masks the writes and bit 9 the reads. */
-static bool umc_event(u64 ctl, const struct sim_op *op)
+/* CAS commands */
+static u64 umc_events(u64 ctl, const struct sim_op *op)
 {
-	return (ctl & UMC_EN) && (ctl & 0xff) == 0x0a && !(ctl & BIT(op->load ? 9 : 8));
+	if (!(ctl & UMC_EN) || (ctl & 0xff) != 0x0a)
+		return 0;
+	return (op->load && !(ctl & UMC_NO_READS) ? op->weight : 0) +
+	       (op->store && !(ctl & UMC_NO_WRITES) ? op->weight : 0);
+}
+
+/* A memory controller's counter stops at its limit, and says so. The others wrap. */
+static u64 uncore_sum(u32 base, u64 count, u64 events)
+{
+	if (base == UMC_CTL && count + events > SIM_COUNTER_MASK)
+		return UMC_OVERFLOW | SIM_COUNTER_MASK;
+	return (count + events) & SIM_COUNTER_MASK;
 }
 
 static void uncore_retire(int node, u32 base, unsigned int count, const struct sim_op *op,
-			  bool (*counts)(u64 ctl, const struct sim_op *op))
+			  u64 (*count_events)(u64 ctl, const struct sim_op *op))
 {
 	unsigned int i;
 
 	for (i = 0; i < count; i++) {
+		u64 events = count_events(READ_ONCE(*sim_node_msr(node, base + 2 * i)), op);
 		u64 *counter = sim_node_msr(node, base + 2 * i + 1);
 		u64 old = READ_ONCE(*counter);
 
-		if (!counts(READ_ONCE(*sim_node_msr(node, base + 2 * i)), op))
-			continue;
-		while (!try_cmpxchg(counter, &old, (old + op->weight) & SIM_COUNTER_MASK))
+		while (events && !try_cmpxchg(counter, &old, uncore_sum(base, old, events)))
 			;
 	}
 }
@@ -368,11 +394,11 @@ static bool amd_retire(const struct sim_op *op)
 		ibs = true;
 
 	if (sim_is_access(op) && op->source >= SIM_L3)
-		uncore_retire(numa_node_id(), L3_CTL, NR_L3, op, l3_event);
+		uncore_retire(numa_node_id(), L3_CTL, NR_L3, op, l3_events);
 	if (sim_hits_dram(op)) {
-		uncore_retire(op->home, DF_CTL, NR_DF, op, df_event);
+		uncore_retire(op->home, DF_CTL, NR_DF, op, df_events);
 		if (has_zen4_pmu())
-			uncore_retire(op->home, UMC_CTL, NR_UMC, op, umc_event);
+			uncore_retire(op->home, UMC_CTL, NR_UMC, op, umc_events);
 	}
 	return core_retire(op) || (ibs && sim_lvt_fires(APIC_EILVTn(IBS_LVT_OFFSET)));
 }

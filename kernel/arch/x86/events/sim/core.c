@@ -8,6 +8,7 @@
  */
 #define pr_fmt(fmt) "pmusim: " fmt
 
+#include <linux/atomic.h>
 #include <linux/init.h>
 #include <linux/kobject.h>
 #include <linux/percpu.h>
@@ -44,6 +45,7 @@ static DEFINE_PER_CPU(struct sim_cpu, sim_cpu) = {
 };
 
 static struct sim_reg node_regs[MAX_NUMNODES][NR_REGS];
+static atomic64_t dram_lines[MAX_NUMNODES][2];
 static u32 (*real_apic_read)(u32 reg);
 static void (*real_apic_write)(u32 reg, u32 value);
 
@@ -54,7 +56,14 @@ static const char * const type_names[] = {
 	[SIM_SKYLAKE]		= "skylake",
 	[SIM_ICELAKE]		= "icelake",
 	[SIM_SAPPHIRERAPIDS]	= "sapphirerapids",
+	[SIM_ALDERLAKE]		= "alderlake",
 	[SIM_DIAMONDRAPIDS]	= "diamondrapids",
+};
+
+static const char * const option_names[] __initconst = {
+	[SIM_PLAIN]		= "",
+	[SIM_NO_OFFCORE]	= "no-offcore",
+	[SIM_E_CORES_FIRST]	= "e-cores-first",
 };
 
 static const struct sim_msr *find_msr(u32 msr, unsigned int *slot)
@@ -127,7 +136,24 @@ bool sim_counting(void)
 				return true;
 		}
 	}
-	return false;
+	return sim_uncore_counting();
+}
+
+/* The socket of a node's CPUs, or -1 if none of them has ever run. */
+int sim_package_of(int node)
+{
+	int cpu;
+
+	for_each_present_cpu(cpu)
+		if (cpu_to_node(cpu) == node && cpu_data(cpu).initialized)
+			return topology_physical_package_id(cpu);
+	return -1;
+}
+
+/* The cache lines that ops have read from a node's memory, or have @written to it. */
+u64 sim_dram_lines(int node, bool written)
+{
+	return atomic64_read(&dram_lines[node][written]);
 }
 
 /* Advance a counter; true if it overflows. It then stops at zero. */
@@ -158,6 +184,12 @@ static u32 resolve_alias(u32 msr, u64 *value)
 	return sim_vendor->alias ? sim_vendor->alias(msr, value) : msr;
 }
 
+static bool is_absent(const struct sim_msr *run, u32 msr, u64 value)
+{
+	return (run->flags & SIM_MSR_ABSENT) ||
+	       (sim_vendor->lacks && sim_vendor->lacks(msr, value));
+}
+
 /* Return -ENOENT for a register that is the emulator's, -EIO for a fault. */
 static int model_read(u32 msr, u64 *value)
 {
@@ -165,10 +197,11 @@ static int model_read(u32 msr, u64 *value)
 	unsigned int slot;
 
 	*value = 0;
-	run = find_msr(resolve_alias(msr, value), &slot);
+	msr = resolve_alias(msr, value);
+	run = find_msr(msr, &slot);
 	if (!run)
-		return -ENOENT;
-	if (run->flags & SIM_MSR_ABSENT)
+		return sim_uncore_read_msr(msr, value) ? 0 : -ENOENT;
+	if (is_absent(run, msr, 0))
 		return -EIO;
 	*value = READ_ONCE(reg_at(raw_smp_processor_id(), run, slot)->value);
 	return 0;
@@ -179,13 +212,13 @@ static int model_write(u32 msr, u64 value)
 	const struct sim_msr *run;
 	struct sim_reg *reg;
 	unsigned int slot;
-	int cpu, other;
+	int cpu;
 
 	msr = resolve_alias(msr, &value);
 	run = find_msr(msr, &slot);
 	if (!run)
-		return -ENOENT;
-	if ((run->flags & (SIM_MSR_READ_ONLY | SIM_MSR_ABSENT)) || (value & ~run->valid))
+		return sim_uncore_write_msr(msr, value);
+	if (is_absent(run, msr, value) || (run->flags & SIM_MSR_READ_ONLY) || (value & ~run->valid))
 		return -EIO;
 
 	guard(irqsave)();
@@ -198,12 +231,10 @@ static int model_write(u32 msr, u64 value)
 
 	if (!(value & run->enable))
 		return 0;
-	if (run->flags & SIM_MSR_PER_NODE) {
-		for_each_online_cpu(other)
-			sim_clock_start(other);
-	} else {
+	if (run->flags & SIM_MSR_PER_NODE)
+		sim_clock_start_all();
+	else
 		sim_clock_start(cpu);
-	}
 	return 0;
 }
 
@@ -356,6 +387,10 @@ void sim_retire(const struct sim_op *op, const struct pt_regs *interrupted)
 	struct sim_cpu *sim = this_cpu_ptr(&sim_cpu);
 
 	lockdep_assert_irqs_disabled();
+	if (sim_hits_dram(op)) {
+		atomic64_add(op->load ? op->weight : 0, &dram_lines[op->home][false]);
+		atomic64_add(op->store ? op->weight : 0, &dram_lines[op->home][true]);
+	}
 	if (!sim_vendor->retire(op))
 		return;
 
@@ -387,6 +422,8 @@ static int __init identify(void)
 		return SIM_ICELAKE;
 	case 0x8f:
 		return SIM_SAPPHIRERAPIDS;
+	case 0x97:
+		return SIM_ALDERLAKE;
 	}
 	return -ENODEV;
 }
@@ -397,17 +434,18 @@ static int __init sim_setup(char *arg)
 	const struct sim_vendor *vendor;
 	const struct sim_msr *run;
 	unsigned int slot = 0, i;
+	int option = match_string(option_names, ARRAY_SIZE(option_names), arg ?: "");
 	int type = identify();
 
-	if (arg && strcmp(arg, "no-offcore"))
-		return -EINVAL;
+	if (option < 0)
+		return option;
 	if (type < 0 || !boot_cpu_has(X86_FEATURE_HYPERVISOR)) {
 		pr_err("not a virtual CPU of a modelled type; staying off\n");
 		return 0;
 	}
 
 	sim_type = type;
-	vendor = type <= SIM_ZEN5 ? sim_amd_init() : sim_intel_init(!arg);
+	vendor = type <= SIM_ZEN5 ? sim_amd_init() : sim_intel_init(option);
 
 	/* This is still the per-CPU template, which every CPU will copy. */
 	for (run = vendor->msrs; run->name; run++) {

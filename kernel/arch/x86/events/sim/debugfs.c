@@ -14,6 +14,7 @@
 #include "sim.h"
 
 #define MAX_LINE	512
+#define LINE_BYTES	64
 
 struct dentry *sim_debugfs_dir;
 
@@ -43,6 +44,7 @@ enum inject_key {
 	KEY_AX,
 	KEY_DX,
 	KEY_LATE,
+	KEY_HOME,
 	KEY_OP,
 	KEY_SRC,
 	KEY_MODE,
@@ -64,6 +66,7 @@ static const char * const key_names[NR_KEYS] = {
 	[KEY_AX]		= "ax",
 	[KEY_DX]		= "dx",
 	[KEY_LATE]		= "late",
+	[KEY_HOME]		= "home",
 	[KEY_OP]		= "op",
 	[KEY_SRC]		= "src",
 	[KEY_MODE]		= "mode",
@@ -115,6 +118,8 @@ static int parse_line(char *line, struct request *request)
 	    request->values[KEY_COUNT] > U32_MAX ||
 	    ((request->given & BIT(KEY_COUNT)) && !request->values[KEY_COUNT]))
 		return -EINVAL;
+	if (request->values[KEY_HOME] >= nr_node_ids || !node_online(request->values[KEY_HOME]))
+		return -EINVAL;
 	return 0;
 }
 
@@ -152,6 +157,7 @@ static void inject(const struct request *request)
 	op.home = numa_node_id();
 	if (op.source == SIM_REMOTE_DRAM)
 		op.home = next_node_in(op.home, node_online_map);
+	op.home = value_or(request, KEY_HOME, op.home);
 	sim_retire(&op, op.user && !op.late ? task_pt_regs(current) : NULL);
 }
 
@@ -206,12 +212,24 @@ static int msrs_show(struct seq_file *file, void *unused)
 }
 DEFINE_SHOW_ATTRIBUTE(msrs);
 
+static int dram_bytes_show(struct seq_file *file, void *unused)
+{
+	int node;
+
+	for_each_online_node(node)
+		seq_printf(file, "%d %llu %llu\n", node, sim_dram_lines(node, false) * LINE_BYTES,
+			   sim_dram_lines(node, true) * LINE_BYTES);
+	return 0;
+}
+DEFINE_SHOW_ATTRIBUTE(dram_bytes);
+
 void __init sim_debugfs_init(void)
 {
 	struct dentry *dir = debugfs_create_dir("pmusim", NULL);
 
 	sim_debugfs_dir = dir;
 	debugfs_create_bool("derive", 0600, dir, &sim_derive);
+	debugfs_create_file("dram_bytes", 0400, dir, NULL, &dram_bytes_fops);
 	debugfs_create_file("inject", 0200, dir, NULL, &inject_fops);
 	debugfs_create_file("msrs", 0400, dir, NULL, &msrs_fops);
 }

@@ -34,6 +34,7 @@
 /* Made up, like every figure here. */
 #define L1_LATENCY	5
 #define LOCAL_LATENCY	200
+#define SNC_LATENCY	240
 #define REMOTE_LATENCY	400
 
 #define STACK_TOP_BYTES	512
@@ -116,8 +117,15 @@ static void locate(struct sim_l1 *l1, struct sim_op *op)
 	if (abs((s64)(op->addr - op->regs.sp)) < STACK_TOP_BYTES ||
 	    l1_access(l1, PHYS_PFN(op->phys)))
 		return;
-	op->source = op->home == numa_node_id() ? SIM_DRAM : SIM_REMOTE_DRAM;
-	op->latency = op->home == numa_node_id() ? LOCAL_LATENCY : REMOTE_LATENCY;
+
+	/* To a core, all the memory of its socket is local. */
+	if (sim_package_of(op->home) == sim_package_of(numa_node_id())) {
+		op->source = SIM_DRAM;
+		op->latency = op->home == numa_node_id() ? LOCAL_LATENCY : SNC_LATENCY;
+	} else {
+		op->source = SIM_REMOTE_DRAM;
+		op->latency = REMOTE_LATENCY;
+	}
 }
 
 /* Arrange for a trap after the next instruction, or end the walk. */
@@ -232,6 +240,15 @@ void sim_clock_start(int cpu)
 		irq_work_queue(&clock->start);
 	else
 		irq_work_queue_on(&clock->start, cpu);
+}
+
+/* For a counter that the ops of any CPU can advance */
+void sim_clock_start_all(void)
+{
+	int cpu;
+
+	for_each_online_cpu(cpu)
+		sim_clock_start(cpu);
 }
 
 static int clock_online(unsigned int cpu)

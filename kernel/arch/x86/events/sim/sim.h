@@ -2,7 +2,7 @@
 /*
  * Register model of the x86 PMUs.
  *
- * derive.c and debugfs.c produce ops. amd.c and intel.c apply an op to the
+ * derive.c and debugfs.c produce ops. amd.c and intel*.c apply an op to the
  * registers. core.c puts those registers beneath the drivers and raises NMIs.
  *
  * The model spells out register numbers and bit layouts itself and uses none
@@ -30,7 +30,15 @@ enum sim_cpu_type {
 	SIM_SKYLAKE,
 	SIM_ICELAKE,
 	SIM_SAPPHIRERAPIDS,
+	SIM_ALDERLAKE,
 	SIM_DIAMONDRAPIDS,
+};
+
+/* The value of the "pmusim" parameter */
+enum sim_option {
+	SIM_PLAIN,
+	SIM_NO_OFFCORE,
+	SIM_E_CORES_FIRST,
 };
 
 /* Where an access found its data, nearest first. */
@@ -40,7 +48,7 @@ enum sim_source {
 	SIM_L2,
 	SIM_L3,
 	SIM_PEER,		/* modified in another core's cache on this node */
-	SIM_DRAM,
+	SIM_DRAM,		/* of this socket, whichever node that is */
 	SIM_REMOTE_CACHE,
 	SIM_REMOTE_DRAM,
 	SIM_IO,
@@ -135,6 +143,7 @@ struct sim_reg {
  * @msrs: its registers; ends with an entry that has no name
  * @cpuid: amend the emulator's answer for a leaf
  * @alias: map a second number of a register, and a value, to the first
+ * @lacks: true if this CPU lacks a register of @msrs, or a bit that the value sets
  * @written: side effects of a write
  * @pmc_msr: the MSR behind an RDPMC index
  * @retire: apply an op to this CPU; true if that raises an NMI
@@ -143,6 +152,7 @@ struct sim_vendor {
 	const struct sim_msr *msrs;
 	void (*cpuid)(u32 leaf, u32 subleaf, u32 *eax, u32 *ebx, u32 *ecx, u32 *edx);
 	u32 (*alias)(u32 msr, u64 *value);
+	bool (*lacks)(u32 msr, u64 value);
 	void (*written)(u32 msr, u64 value);
 	u32 (*pmc_msr)(u32 index);
 	bool (*retire)(const struct sim_op *op);
@@ -156,6 +166,8 @@ struct sim_reg *sim_reg_of(int cpu, u32 msr);
 u64 *sim_msr(u32 msr);
 u64 *sim_node_msr(int node, u32 msr);
 bool sim_counting(void);
+int sim_package_of(int node);
+u64 sim_dram_lines(int node, bool written);
 bool sim_count(u64 *counter, u64 events, const struct sim_op *op);
 bool sim_lvt_fires(u32 lvt);
 void sim_lvt_mask(u32 lvt);
@@ -163,7 +175,13 @@ void sim_retire(const struct sim_op *op, const struct pt_regs *interrupted);
 
 /* amd.c, intel.c */
 const struct sim_vendor *sim_amd_init(void);
-const struct sim_vendor *sim_intel_init(bool offcore);
+const struct sim_vendor *sim_intel_init(enum sim_option option);
+
+/* intel_uncore.c */
+bool sim_uncore_read_msr(u32 msr, u64 *value);
+int sim_uncore_write_msr(u32 msr, u64 value);
+bool sim_uncore_counting(void);
+void sim_uncore_retire(const struct sim_op *op);
 
 /* decode.c */
 bool sim_decode(const struct pt_regs *regs, struct sim_op *op);
@@ -172,6 +190,7 @@ bool sim_decode(const struct pt_regs *regs, struct sim_op *op);
 extern bool sim_derive;
 
 void sim_clock_start(int cpu);
+void sim_clock_start_all(void);
 int sim_derive_init(void);
 
 /* debugfs.c */
@@ -198,6 +217,12 @@ static inline bool sim_hits_dram(const struct sim_op *op)
 {
 	return sim_is_access(op) &&
 	       (op->source == SIM_DRAM || op->source == SIM_REMOTE_DRAM);
+}
+
+/* The accesses that unit @index gets, of @count units that share them evenly. */
+static inline u64 sim_share(const struct sim_op *op, unsigned int index, unsigned int count)
+{
+	return (op->weight + count - 1 - index) / count;
 }
 
 /* Both vendors have USR in bit 16, OS in bit 17 and EN in bit 22. */
