@@ -48,7 +48,8 @@ setup_file() {
 @test "two nodes in one socket share a row, which says so" {
 	result snc/bytes | holds 'map([.event, .nodes, .count]) ==
 		[["dram_read_bytes", [0, 1], 64448], ["dram_write_bytes", [0, 1], 19200]]'
-	contains "$(result snc/node-view)" "SHARE"
+	result snc/node-view | grep -E '^ +0 +0-1 +[0-9.]+ [KM]iB/s for nodes 0-1 '
+	result snc/node-view | grep -E '^ +1 +2-3 +with node 0 '
 }
 
 @test "one run has the samples of both kinds of core, and the same op gives the same values" {

@@ -42,15 +42,12 @@ static const struct event_code architectural[] = {
 	{ }
 };
 
-#define RETIRED_ACCESSES(counters)				\
-	{ 0x81d0, 0, counters, SIM_LOADS },			\
-	{ 0x82d0, 0, counters, SIM_STORES },			\
-	{ 0x83d0, 0, counters, SIM_ACCESSES },			\
-	{ 0x00d1, ANY_UMASK, counters, SIM_LOADS_BY_LEVEL }
-
 /* The tables are for SMT, and do not say which events counters 4 to 7 take without it. */
 static const struct event_code skylake[] = {
-	RETIRED_ACCESSES(0x0f),
+	{ 0x81d0, 0, 0x0f, SIM_LOADS },
+	{ 0x82d0, 0, 0x0f, SIM_STORES },
+	{ 0x83d0, 0, 0x0f, SIM_ACCESSES },
+	{ 0x00d1, ANY_UMASK, 0x0f, SIM_LOADS_BY_LEVEL },
 	{ 0x00d3, ANY_UMASK, ANY_COUNTER, SIM_LOADS_BY_HOME },
 	{ 0x01cd, 0, 0x0f, SIM_SLOW_LOADS },
 	{ 0x01b7, 0, ANY_COUNTER, SIM_OFFCORE_0 },
@@ -59,7 +56,10 @@ static const struct event_code skylake[] = {
 };
 
 static const struct event_code sunny_cove[] = {
-	RETIRED_ACCESSES(0x0f),
+	{ 0x81d0, 0, 0x0f, SIM_LOADS },
+	{ 0x82d0, 0, 0x0f, SIM_STORES },
+	{ 0x83d0, 0, 0x0f, SIM_ACCESSES },
+	{ 0x00d1, ANY_UMASK, 0x0f, SIM_LOADS_BY_LEVEL },
 	{ 0x00d3, ANY_UMASK, 0x0f, SIM_LOADS_BY_HOME },
 	{ 0x01cd, 0, ANY_COUNTER, SIM_SLOW_LOADS },
 	{ 0x01b7, 0, 0x0f, SIM_OFFCORE_0 },
@@ -68,7 +68,10 @@ static const struct event_code sunny_cove[] = {
 };
 
 static const struct event_code golden_cove[] = {
-	RETIRED_ACCESSES(0x0f),
+	{ 0x81d0, 0, 0x0f, SIM_LOADS },
+	{ 0x82d0, 0, 0x0f, SIM_STORES },
+	{ 0x83d0, 0, 0x0f, SIM_ACCESSES },
+	{ 0x00d1, ANY_UMASK, 0x0f, SIM_LOADS_BY_LEVEL },
 	{ 0x00d3, ANY_UMASK, 0x0f, SIM_LOADS_BY_HOME },
 	{ 0x01cd, 0, 0xfe, SIM_SLOW_LOADS },
 	{ 0x02cd, 0, 0x01, SIM_TIMED_STORES },
@@ -78,7 +81,10 @@ static const struct event_code golden_cove[] = {
 };
 
 static const struct event_code gracemont[] = {
-	RETIRED_ACCESSES(0x3f),
+	{ 0x81d0, 0, 0x3f, SIM_LOADS },
+	{ 0x82d0, 0, 0x3f, SIM_STORES },
+	{ 0x83d0, 0, 0x3f, SIM_ACCESSES },
+	{ 0x00d1, ANY_UMASK, 0x3f, SIM_LOADS_BY_LEVEL },
 	{ 0x05d0, 0, 0x03, SIM_SLOW_LOADS },
 	{ 0x06d0, 0, 0x3f, SIM_TIMED_STORES },
 	{ 0x01b7, 0, 0x3f, SIM_OFFCORE_0 },
@@ -88,7 +94,10 @@ static const struct event_code gracemont[] = {
 
 /* There is no table for it yet, so any counter will do. */
 static const struct event_code panther_cove[] = {
-	RETIRED_ACCESSES(ANY_COUNTER),
+	{ 0x81d0, 0, ANY_COUNTER, SIM_LOADS },
+	{ 0x82d0, 0, ANY_COUNTER, SIM_STORES },
+	{ 0x83d0, 0, ANY_COUNTER, SIM_ACCESSES },
+	{ 0x00d1, ANY_UMASK, ANY_COUNTER, SIM_LOADS_BY_LEVEL },
 	{ 0x01cd, 0, ANY_COUNTER, SIM_SLOW_LOADS },
 	{ 0x02cd, 0, ANY_COUNTER, SIM_TIMED_STORES },
 	{ }
