@@ -9,6 +9,7 @@
 #define CHASE_SECONDS	2
 
 struct counter {
+	const char *pmu;
 	struct perf_event_attr attr;
 	double scale;
 	int cpu;
@@ -36,7 +37,7 @@ static void add_event(struct __test_metadata *_metadata, struct counters *counte
 		      const char *path)
 {
 	const char *pmu = pmu_of_path(path), *scale = read_text("%s.scale", path);
-	struct counter counter = { .scale = scale ? atof(scale) : 0 };
+	struct counter counter = { .pmu = pmu, .scale = scale ? atof(scale) : 0 };
 	const char *unit = read_text("%s.unit", path);
 	cpu_set_t cpus;
 
@@ -92,6 +93,24 @@ FIXTURE_TEARDOWN_PARENT(dram)
 {
 	if (model_is(""))
 		model_release();
+}
+
+/* The length of a PMU's name without its number */
+static size_t family_length(const char *pmu)
+{
+	return strcspn(pmu, "0123456789");
+}
+
+/* Two kinds of PMU for one controller would count its traffic twice. */
+TEST_F(dram, one_kind_of_pmu_has_them)
+{
+	const char *first = self->reads.at[0].pmu;
+	size_t i;
+
+	for (i = 0; i < self->reads.count; i++) {
+		EXPECT_EQ(0, strncmp(first, self->reads.at[i].pmu, family_length(first)));
+		EXPECT_STREQ(self->reads.at[i].pmu, self->writes.at[i].pmu);
+	}
 }
 
 static void start(struct __test_metadata *_metadata, struct counter *counter)
@@ -179,7 +198,7 @@ static double bytes_read_on_model(int wanted)
 	return bytes;
 }
 
-/* The first node's CPU reads the last node's memory, a line with each load. */
+/* The first node's CPU reads the second node's memory, if there is one, a line a load. */
 TEST_F_TIMEOUT(dram, pointer_chase, 600)
 {
 	const struct node *home = &self->nodes[self->nr_nodes - 1];

@@ -118,7 +118,7 @@ static void locate(struct sim_l1 *l1, struct sim_op *op)
 	    l1_access(l1, PHYS_PFN(op->phys)))
 		return;
 
-	/* To a core, all the memory of its socket is local. */
+	/* Intel's manual defines local memory as that of the package. */
 	if (sim_package_of(op->home) == sim_package_of(numa_node_id())) {
 		op->source = SIM_DRAM;
 		op->latency = op->home == numa_node_id() ? LOCAL_LATENCY : SNC_LATENCY;
