@@ -7,7 +7,7 @@ load common
 setup_file() {
 	probe zen3 "--cpu zen3" bandwidth renamed_controllers
 	probe zen4 "--cpu zen4 --cpuless-node" bandwidth renamed_controllers bound_load known_answers
-	probe skylake "--cpu skylake" bandwidth renamed_controllers home_agents bound_load
+	probe skylake "--cpu skylake" bandwidth renamed_controllers home_agents bound_load known_answers offline_socket
 	probe snc "--cpu skylake --snc" bandwidth
 	probe alderlake "--cpu alderlake" both_kinds known_answers
 }
@@ -33,6 +33,12 @@ setup_file() {
 	bound_load_holds skylake
 }
 
+@test "a socket that is offline is not left out in silence" {
+	contains "$(notices skylake/socket-leaves)" "went offline with all that share its counters of dram_read_bytes"
+	contains "$(notices skylake/socket-gone)" "node 1 has no online CPU, so the traffic of its memory may be missing"
+	[[ $(notices skylake/bound-load) != *online* ]]
+}
+
 @test "the home agents of a socket are added up" {
 	result skylake/home-agents | holds 'map(.nodes[0]) == [0, 1, 0, 1, 0, 1] and map(.count) == [7, 0, 0, 1000, 0, 300]'
 }
@@ -50,6 +56,7 @@ setup_file() {
 		[["dram_read_bytes", [0, 1], 64448], ["dram_write_bytes", [0, 1], 19200]]'
 	result snc/node-view | grep -E '^ +0 +0-1 +[0-9.]+ [KM]iB/s for nodes 0-1 '
 	result snc/node-view | grep -E '^ +1 +2-3 +with node 0 '
+	contains "$(notices snc/node-view)" "its nodes are not its sockets"
 }
 
 @test "one run has the samples of both kinds of core, and the same op gives the same values" {
@@ -69,5 +76,6 @@ setup_file() {
 
 @test "the workloads with known answers give them" {
 	known_answers_hold zen4 "ibs: level of remote memory" "node: loads of remote memory" "bandwidth: node of the bytes"
+	known_answers_hold skylake "pebs: level of remote memory" "node: loads of remote memory" "bandwidth: node of the bytes"
 	known_answers_hold alderlake "pebs: level of a large array on cpu_"{core,atom}
 }

@@ -192,7 +192,7 @@ counters_of() {
 	# shellcheck disable=SC2016
 	run -0 --separate-stderr refused_evsrc trace --source faults --ring 4K -o /dev/null -- \
 		sh -c 'echo $PPID $$ >pids; kill -STOP $PPID; exec "$0" touch 2000' "$BUILD/tests/workload"
-	contains "$stderr" "a ring was full at the end"
+	contains "$stderr" "a ring was full when sampling stopped"
 	run -0 --separate-stderr refused_evsrc trace --source faults -o /dev/null -- true
 	[[ $stderr != *"was full"* ]]
 }

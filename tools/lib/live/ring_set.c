@@ -168,7 +168,7 @@ static void notice_untold_losses(const struct ring_set *rings, struct event_ring
 	ring->head_when_full = 0;
 	system_notice(
 		rings->descriptors.plan->system, EVSRC_NOTICE,
-		"a ring was full at the end, so more was lost than is counted; Linux tells how much only from 6.0 on");
+		"a ring was full when sampling stopped, so more may have been lost than is counted; Linux tells that only from 6.0 on");
 }
 
 void ring_set_settle(struct ring_set *rings, struct stream *stream)

@@ -348,8 +348,18 @@ uint64_t descriptors_enabled_ns(const struct descriptors *set)
 void descriptors_check_online(const struct descriptors *set, const struct descriptor *at,
 			      uint64_t enabled_ns, uint64_t expected_ns)
 {
-	if (at->tid < 0 && enabled_ns + OFFLINE_SLACK_NS + expected_ns / 100 < expected_ns)
+	const struct event *event = &set->plan->events.list.at[at->event];
+	int cpu = set->plan->places[at->event].list.at[at->place].cpu;
+
+	if (at->tid >= 0 || enabled_ns + OFFLINE_SLACK_NS + expected_ns / 100 >= expected_ns)
+		return;
+	/* The kernel moves such an event to another CPU of its unit, while there is one. */
+	if (event->pmu && event->pmu->has_cpumask)
+		system_notice(
+			set->plan->system, EVSRC_NOTICE,
+			"CPU %d went offline with all that share its counters of %s; their counts since are missing",
+			cpu, event->name);
+	else
 		system_notice(set->plan->system, EVSRC_NOTICE,
-			      "CPU %d went offline; what it has done since is missing",
-			      set->plan->places[at->event].list.at[at->place].cpu);
+			      "CPU %d went offline; what it has done since is missing", cpu);
 }

@@ -94,6 +94,19 @@ static const struct partition *infer_units(const struct placer *p, const struct 
 	return best;
 }
 
+/* A socket whose CPUs are all offline still has memory, but is in no cpumask. */
+static void notice_unreached_memory(const struct placer *p, const struct event *event)
+{
+	if (p->plan->target.narrowed || !strstr(event->name, "dram_"))
+		return;
+	array_for_each(node, &p->topology->nodes)
+		if (!node->cpus.count)
+			system_notice(
+				p->plan->system, EVSRC_NOTICE,
+				"node %d has no online CPU, so the traffic of its memory may be missing",
+				node->id);
+}
+
 static int place_units(const struct placer *p, const struct event *event)
 {
 	enum scope scope = scope_from_name(pmu_text(event->pmu, EVSRC_CAPS, "scope", NULL));
@@ -287,8 +300,10 @@ static int place_group(const struct placer *p, size_t leader, bool each_cpu)
 		return place_nodes(p, event);
 	if (p->plan->target.narrowed && p->plan->target.cpuless_nodes.count)
 		return plan_refuse_node(p->plan, p->plan->target.cpuless_nodes.id[0], true, p->err);
-	if (event->pmu && event->pmu->has_cpumask)
+	if (event->pmu && event->pmu->has_cpumask) {
+		notice_unreached_memory(p, event);
 		return place_units(p, event);
+	}
 	if (each_cpu || p->places->cpu_wide || is_on_some_cpus(p, event))
 		return place_cpus(p, event);
 	return add_place(p, -1, &p->topology->online);

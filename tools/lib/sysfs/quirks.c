@@ -68,6 +68,17 @@ static const struct {
 	{ false, 6, 0xaf, 0xaf, sierra_forest },
 };
 
+static const char *const *node_events_of(const struct cpu_model *cpu)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(node_events); i++)
+		if ((node_events[i].is_amd ? cpu->is_amd : cpu->is_intel) &&
+		    cpu->family == node_events[i].family &&
+		    cpu->model >= node_events[i].first_model &&
+		    cpu->model <= node_events[i].last_model)
+			return node_events[i].events;
+	return NULL;
+}
+
 bool quirks_is_core(const char *pmu_name)
 {
 	return !strcmp(pmu_name, "cpu") || !strcmp(pmu_name, "cpu_core") ||
@@ -83,7 +94,9 @@ const char *quirks_why_missing(struct evsrc_system *system, const char *name)
 			continue;
 		if (!has_core)
 			return is_virtual ? "this VM has no PMU" : "this machine has no PMU";
-		return "evsrc knows no events for local and remote traffic on this CPU, or its nodes are not its packages";
+		return node_events_of(system_cpu(system)) ?
+			       "this CPU tells local from remote by socket, and its nodes are not its sockets" :
+			       "evsrc knows no events for local and remote traffic on this CPU";
 	}
 	if (!has_core && (quirks_is_core(name) || text_same(name, IBS_OP) ||
 			  text_same(name, "mem-loads") || text_same(name, "mem-stores")))
@@ -97,17 +110,6 @@ const char *quirks_why_missing(struct evsrc_system *system, const char *name)
 static bool is_patched(struct pmu *pmu)
 {
 	return pmu_entry(pmu, EVSRC_CAPS, "mem_access");
-}
-
-static const char *const *node_events_of(const struct cpu_model *cpu)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(node_events); i++)
-		if ((node_events[i].is_amd ? cpu->is_amd : cpu->is_intel) &&
-		    cpu->family == node_events[i].family &&
-		    cpu->model >= node_events[i].first_model &&
-		    cpu->model <= node_events[i].last_model)
-			return node_events[i].events;
-	return NULL;
 }
 
 /* Otherwise it is not known whether the hardware's "local" means the node or the package. */
