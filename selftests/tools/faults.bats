@@ -168,6 +168,6 @@ none_left() {
 }
 
 @test "a second file is refused, and not dropped" {
-	run -2 "$EVSRC" mem -i one -i two
+	run -2 "$EVSRC" trace -i one -i two
 	contains "$output" '-i is given twice'
 }

@@ -52,6 +52,13 @@ bool hash_put(struct pool *pool, struct hash *hash, uint64_t a, uint64_t b, void
 /* Makes the empty table @to a copy of @from; false if out of memory. */
 bool hash_copy(struct pool *pool, struct hash *to, const struct hash *from);
 
+/* Empties the table, and gives its memory back. */
+static inline void hash_clear(struct pool *pool, struct hash *hash)
+{
+	pool_free(pool, hash->slots);
+	*hash = (struct hash){ 0 };
+}
+
 /* Returns the value that the key had, or NULL. */
 void *hash_remove(struct hash *hash, uint64_t a, uint64_t b);
 

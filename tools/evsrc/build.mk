@@ -7,7 +7,7 @@ evsrc_objects = $(call objects,$(wildcard $(addprefix tools/evsrc/,$(1))))
 
 EVSRC_OBJECTS := $(call objects,$(call sources,tools/evsrc))
 IN_BOTH := $(call evsrc_objects,print/*.c formats/counts.c formats/trace.c commands/trace.c \
-	$(addprefix session/,options.c recording.c run.c sampling.c signals.c))
+	$(addprefix session/,options.c paths.c recording.c run.c sampling.c signals.c))
 IN_PROGRAM := $(call evsrc_objects,main.c \
 	$(addprefix commands/,doctor.c encode.c list*.c record.c stat.c))
 OTHER_TERMINAL := $(call evsrc_objects,tui/$(if $(HAVE_ncursesw),no_)terminal.c)

@@ -177,7 +177,7 @@ static uint64_t time_written(const char *path)
 static int check_opts(const struct evsrc_names *names, const struct evsrc_sampler_opts *opts,
 		      struct evsrc_error *err)
 {
-	if (names->has_sampler)
+	if (names->has_sampler && !(opts->input && names->modules.context.recorded_at))
 		return refuse(err, "these names have a sampler already; open others for this one");
 	if (opts->delivery == EVSRC_IN_THREAD)
 		return refuse(
@@ -193,6 +193,19 @@ static int check_opts(const struct evsrc_names *names, const struct evsrc_sample
 	return 0;
 }
 
+/* Process ids, mapping ids and the kernel's address mean something else in the next file. */
+static int end_recording(struct evsrc_names *names, struct evsrc_error *err)
+{
+	jit_end_recording(&names->jit);
+	regions_end_recording(&names->regions);
+	if (!modules_end_recording(&names->modules))
+		return fail_memory(err);
+	names->info = (struct evsrc_sampling_info){ 0 };
+	names->sampler = NULL;
+	names->generation++;
+	return 0;
+}
+
 struct evsrc_sampler *evsrc_names_open_sampler(struct evsrc_names *names,
 					       const struct evsrc_sampler_opts *user_opts,
 					       struct evsrc_error *err)
@@ -201,6 +214,8 @@ struct evsrc_sampler *evsrc_names_open_sampler(struct evsrc_names *names,
 	struct evsrc_sampler_opts opts;
 
 	if (opts_copy(&opts, sizeof(opts), user_opts, err) || check_opts(names, &opts, err))
+		return NULL;
+	if (names->has_sampler && end_recording(names, err))
 		return NULL;
 	names->handlers = opts;
 	names->modules.context.recorded_at = opts.input ? time_written(opts.input) : 0;
@@ -215,7 +230,7 @@ struct evsrc_sampler *evsrc_names_open_sampler(struct evsrc_names *names,
 	if (names->heap && (!opts.max_delay_ms || opts.max_delay_ms > LOG_EVERY_MS))
 		opts.max_delay_ms = LOG_EVERY_MS;
 	sampler = evsrc_sampler_open(&opts, err);
-	names->has_sampler = sampler;
+	names->has_sampler |= !!sampler;
 	if (sampler && opts.input) {
 		names->sampler = sampler;
 		note_kernel(names);

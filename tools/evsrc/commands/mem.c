@@ -65,6 +65,7 @@ static int write_tables(struct run *run, const struct profile *profile)
 
 	find_results(&results, run, profile,
 		     json ? (struct row_limits){ .max_rows = SIZE_MAX } : SCREEN_LIMITS, json);
+	output_begin(&run->out);
 	if (layout_name)
 		layout = layout_of_name(results.view, &type);
 	if (all)
@@ -91,6 +92,8 @@ static const char *subject_of(struct options *options)
 {
 	const char *text = *options->rest;
 
+	if (options->inputs.list.count > 1)
+		return pool_printf(&options->pool, "%s and %zu more", *options->inputs.list.at, options->inputs.list.count - 1) ?: "";
 	if (options->input)
 		return options->input;
 	if (options->pids.count)
@@ -108,6 +111,7 @@ static void write_page(struct run *run, const struct profile *profile, struct ou
 	struct results results;
 
 	find_results(&results, run, profile, PAGE_LIMITS, false);
+	output_begin(page);
 	report_html(results.view, results.annotations, subject_of(&run->options), page);
 	pool_release(&results.pool);
 }
@@ -146,9 +150,9 @@ static int start(struct run *run, struct profiling *profiling, struct output *pa
 	if (!status)
 		status = profiling_open(profiling, run);
 	if (!status && html_path)
-		status = output_open(page, html_path);
+		status = output_reserve(page, html_path);
 	if (!status)
-		status = output_open(&run->out, run->options.output);
+		status = output_reserve(&run->out, run->options.output);
 	return status ? status : run_start(run);
 }
 
@@ -172,7 +176,10 @@ static int choose_grouping(struct run *run, struct profiling *profiling)
 
 static int mem(struct run *run)
 {
-	struct profiling profiling = { .keep_samples = html_path };
+	bool has_several_inputs = run->options.inputs.list.count > 1;
+	/* Several recordings have no common axis of time, and so get no heat maps. */
+	struct profiling profiling = { .keep_samples = html_path && !has_several_inputs,
+				       .merges_anonymous = has_several_inputs };
 	const struct profile *profile;
 	struct output page = { 0 };
 	int status = choose_grouping(run, &profiling);
@@ -185,9 +192,12 @@ static int mem(struct run *run)
 	if (html_path && !strcmp(html_path, run->options.output ?: "-"))
 		return bad_usage("--html needs a file of its own; -o sends the tables elsewhere");
 	status = start(run, &profiling, &page);
+	if (!status)
+		status = profiling_read_all(&profiling);
+	/* If it is an error that left no samples, the files of an earlier run are better kept. */
+	if (!status && !profile_totals(profiling.profile)->cost.samples)
+		status = profiling_finish(&profiling);
 	if (!status) {
-		while (sampling_step(&profiling.sampling, -1, -1))
-			;
 		profile = profiling_result(&profiling);
 		status = write_tables(run, profile);
 		if (page.file)
@@ -205,7 +215,7 @@ const struct command mem_command = {
 	.details =
 		"Build with -g for lines, types and fields. With -i, -e picks the file's events\n"
 		"whose names contain that text.",
-	.takes = TAKES_EVENTS | TAKES_SAMPLING | TAKES_TASK | TAKES_CPUS | TAKES_INPUT |
+	.takes = TAKES_EVENTS | TAKES_SAMPLING | TAKES_TASK | TAKES_CPUS | TAKES_INPUTS |
 		 TAKES_PROFILE | TAKES_CONTEXT,
 	.options =
 		(const struct option_spec[]){
@@ -215,7 +225,7 @@ const struct command mem_command = {
 			       "its source and instructions, with their samples"),
 			OPTION("layout", 0, OPTION_TEXT, &layout_name, "TYPE",
 			       "its fields with their samples, and a better order"),
-			OPTION("html", 0, OPTION_TEXT, &html_path, "FILE",
+			OPTION("html", 0, OPTION_OUTPUT, &html_path, "FILE",
 			       "also write a page, with heat maps"),
 			OPTION("rows", 0, OPTION_NUMBER, &rows, "N",
 			       "this many rows in each table"),

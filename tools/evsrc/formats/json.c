@@ -509,6 +509,9 @@ void report_json(const struct view *view, const struct annotations *annotations,
 	json_t *head = with(totals_json(view), timer_json(view));
 
 	with(head, findings_json(view));
+	if (view_has_several_recordings(view))
+		with(head, json_pack("{so}", "recordings",
+				     number(profile_run(view->profile)->earlier_recordings + 1)));
 	if (view->totals->regions.count)
 		with(head, regions_json(view));
 	if (layout)

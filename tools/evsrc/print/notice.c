@@ -9,13 +9,22 @@
 /* How much of a long event text is shown on each side of a fault. */
 #define CONTEXT_BYTES ((size_t)48)
 
+static const char *current_subject;
+
+void notice_set_subject(const char *subject)
+{
+	current_subject = subject;
+}
+
 void notice(const char *format, ...)
 {
-	char text[2048], safe[4096];
+	char text[2048] = "", safe[4096];
 	va_list args;
 
+	if (current_subject)
+		snprintf(text, sizeof(text), "%s: ", current_subject);
 	va_start(args, format);
-	vsnprintf(text, sizeof(text), format, args);
+	vsnprintf(text + strlen(text), sizeof(text) - strlen(text), format, args);
 	va_end(args);
 	fprintf(stderr, PREFIX "%s\n", escape_text(text, safe, sizeof(safe)));
 }
@@ -40,10 +49,16 @@ static void print_caret(const struct evsrc_error *err, const char *events)
 
 int print_error(const struct evsrc_error *err, const char *events)
 {
+	const char *subject = current_subject;
+
+	/* Most errors of a file name it themselves. */
+	if (subject && strstr(err->message, subject))
+		current_subject = NULL;
 	if (events && err->length && err->offset <= strlen(events))
 		print_caret(err, events);
 	else
 		notice("%s", err->message);
+	current_subject = subject;
 	return err->bad_request ? EXIT_USAGE : EXIT_FAILURE;
 }
 

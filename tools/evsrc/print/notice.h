@@ -14,6 +14,9 @@
 /* Prints "evsrc: " and a line, escaped, on standard error. */
 void notice(const char *format, ...) __printf(1, 2);
 
+/* From now on each notice starts with @subject, such as a file's name. NULL ends that. */
+void notice_set_subject(const char *subject);
+
 /* These print a notice, and evaluate to the exit status. */
 #define failure(...) (notice(__VA_ARGS__), EXIT_FAILURE)
 #define bad_usage(...) (notice(__VA_ARGS__), EXIT_USAGE)

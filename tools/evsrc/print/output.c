@@ -2,11 +2,14 @@
 #include "print/output.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 int output_open(struct output *out, const char *path)
 {
@@ -15,6 +18,34 @@ int output_open(struct output *out, const char *path)
 	*out = (struct output){ .file = is_file ? fopen(path, "we") : stdout,
 				.name = is_file ? path : "standard output" };
 	return out->file ? 0 : failure("cannot write %s: %s", path, strerror(errno));
+}
+
+int output_reserve(struct output *out, const char *path)
+{
+	int fd;
+
+	if (!path || !strcmp(path, "-"))
+		return output_open(out, path);
+	fd = open(path, O_WRONLY | O_CLOEXEC | O_CREAT | O_EXCL, 0666);
+	*out = (struct output){ .name = path, .is_reserved = true, .is_new = fd >= 0 };
+	if (fd < 0)
+		fd = open(path, O_WRONLY | O_CLOEXEC | O_CREAT, 0666);
+	if (fd < 0)
+		return failure("cannot write %s: %s", path, strerror(errno));
+	out->file = fdopen(fd, "w");
+	if (!out->file)
+		exit_out_of_memory();
+	return 0;
+}
+
+void output_begin(struct output *out)
+{
+	struct stat status;
+
+	if (out->is_reserved && !fstat(fileno(out->file), &status) && S_ISREG(status.st_mode) &&
+	    ftruncate(fileno(out->file), 0))
+		out->error = errno;
+	out->is_reserved = false;
 }
 
 bool output_flush(struct output *out)
@@ -32,6 +63,8 @@ int output_close(struct output *out)
 	if (out->file != stdout && fclose(out->file) && !out->error)
 		out->error = errno;
 	out->file = NULL;
+	if (out->is_reserved && out->is_new)
+		unlink(out->name);
 	/* The reader has seen enough, as after "| head". */
 	if (out->error == EPIPE)
 		return EXIT_BY_SIGNAL + SIGPIPE;

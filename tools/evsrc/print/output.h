@@ -12,10 +12,19 @@ struct output {
 	FILE *file;
 	const char *name;
 	int error; /* the errno of the first write that failed */
+	bool is_reserved; /* it still has its old contents */
+	bool is_new; /* reserving it has created the file */
 };
 
 /* @path may be NULL or "-". Returns an exit status. */
 int output_open(struct output *out, const char *path);
+
+/*
+ * Like output_open(), but an existing file keeps its contents until output_begin(). If that is
+ * never called, closing leaves things as they were.
+ */
+int output_reserve(struct output *out, const char *path);
+void output_begin(struct output *out);
 
 /* False once a write has failed. */
 bool output_flush(struct output *out);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 #include "profile/profile.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "common/access.h"
@@ -34,6 +35,8 @@ struct profile {
 	struct hash texts;
 	struct run_info run;
 	struct run_info cleared; /* only its times are used */
+	struct run_info earlier; /* of the recordings before this one */
+	struct object_finder finder;
 	struct profile_counts counts;
 };
 
@@ -43,6 +46,8 @@ struct profile *profile_open(const struct profile_opts *opts)
 
 	if (profile) {
 		profile->opts = *opts;
+		profile->finder.names = opts->names;
+		profile->finder.merges_anonymous = opts->merges_anonymous;
 		profile->run.only_event = opts->only_event;
 		profile->run.only_region = opts->only_region;
 	}
@@ -76,20 +81,53 @@ static const char *keep_text(struct profile *profile, const char *text)
 	return copy;
 }
 
+void profile_next_recording(struct profile *profile)
+{
+	struct profile_counts *counts = &profile->counts;
+
+	profile->earlier = profile->run;
+	profile->run.earlier_recordings++;
+	array_for_each(event, &counts->totals.events)
+		event->name_in_samples = NULL;
+	hash_clear(&counts->pool, &counts->region_numbers);
+	counts->totals.first_tid = 0;
+	counts->slices.recording++;
+	sharing_next_recording(&counts->sharing);
+}
+
+/* A file's description is "SOURCE, from PATH". */
+static const char *describe_run(struct profile *profile, const char *last)
+{
+	const char *earlier = profile->earlier.description,
+		   *end = earlier ? strstr(last, ", from ") : NULL;
+	char text[1024];
+
+	if (!end)
+		return keep_text(profile, last);
+	if (strncmp(earlier, last, (size_t)(end - last) + strlen(", from ")) != 0) {
+		last = "several sources";
+		end = last + strlen(last);
+	}
+	snprintf(text, sizeof(text), "%.*s, from %zu recordings", (int)(end - last), last,
+		 profile->run.earlier_recordings + 1);
+	return keep_text(profile, text);
+}
+
 void profile_set_run(struct profile *profile, const struct evsrc_sampling_info *info)
 {
-	profile->run.source = keep_text(profile, info->source);
-	profile->run.description = keep_text(profile, info->description);
-	profile->run.simulated = keep_text(profile, info->simulated);
-	profile->run.lost = info->lost;
+	profile->run.description = describe_run(profile, info->description);
+	profile->run.source = profile->run.source ?: keep_text(profile, info->source);
+	profile->run.simulated = profile->run.simulated ?: keep_text(profile, info->simulated);
+	profile->run.lost = add_saturating(profile->earlier.lost, info->lost);
 	profile->counts.totals.is_capped |= evsrc_names_status(profile->opts.names)->is_capped ||
 					    profile->counts.slices.is_capped;
 	/* The CPU time is known only for the whole run. */
 	if (profile->opts.only_region)
 		return;
-	profile->run.cpu_time_ns = info->cpu_time_ns - profile->cleared.cpu_time_ns;
+	profile->run.cpu_time_ns = add_saturating(profile->earlier.cpu_time_ns,
+						  info->cpu_time_ns - profile->cleared.cpu_time_ns);
 	profile->run.unsampled_kernel_ns =
-		info->unsampled_kernel_ns -
+		profile->earlier.unsampled_kernel_ns + info->unsampled_kernel_ns -
 		min(info->unsampled_kernel_ns, profile->cleared.unsampled_kernel_ns);
 }
 
@@ -103,6 +141,12 @@ static struct event_count *get_event(struct profile *profile, const char *name)
 	array_for_each(event, &counts->totals.events)
 		if (event->name_in_samples == name)
 			return event;
+	array_for_each(event, &counts->totals.events) {
+		if (!event->name_in_samples && !strcmp(event->name, name)) {
+			event->name_in_samples = name;
+			return event;
+		}
+	}
 	added = keep_text(profile, name) ? array_push(&counts->pool, &counts->totals.events) : NULL;
 	if (added)
 		*added = (struct event_count){ .name = keep_text(profile, name),
@@ -309,10 +353,24 @@ static bool count_timer(struct profile *profile, struct counted *counted)
 	*time = add_saturating(*time, sample->period);
 	counted->cell->guessed += !(sample->flags & EVSRC_EXACT) && sample->timer.likely.flags;
 	if (counted->cell->object)
-		return suspects_add(&profile->counts.pool, profile->opts.names, counted->cell,
-				    sample, counted->weight);
+		return suspects_add(&profile->counts.pool, &profile->finder, counted->cell, sample,
+				    counted->weight);
 	totals->gaps[sample->timer.gap < NR_GAPS ? sample->timer.gap : EVSRC_GAP_UNTOLD]++;
 	return true;
+}
+
+/* One more than the region's index, or 0 if memory ran out. Earlier recordings may have it too. */
+static uintptr_t find_or_add_region(struct profile *profile, const char *name)
+{
+	struct profile_counts *counts = &profile->counts;
+	struct region_cost region = { .name = keep_text(profile, name) };
+
+	for (size_t i = 0; profile->run.earlier_recordings && i < counts->totals.regions.count; i++)
+		if (counts->totals.regions.at[i].name == region.name)
+			return i + 1;
+	return array_add(&counts->pool, &counts->totals.regions, region) ?
+		       counts->totals.regions.count :
+		       0;
 }
 
 static bool count_regions(struct profile *profile, const struct counted *counted)
@@ -324,12 +382,9 @@ static bool count_regions(struct profile *profile, const struct counted *counted
 		uintptr_t number = (uintptr_t)hash_get(&counts->region_numbers, (uintptr_t)name, 0);
 
 		if (!number) {
-			struct region_cost region = { .name = keep_text(profile, name) };
-
-			number = counts->totals.regions.count + 1;
-			if (!array_add(&counts->pool, &counts->totals.regions, region) ||
-			    !hash_put(&counts->pool, &counts->region_numbers, (uintptr_t)name, 0,
-				      (void *)number))
+			number = find_or_add_region(profile, name);
+			if (!number || !hash_put(&counts->pool, &counts->region_numbers,
+						 (uintptr_t)name, 0, (void *)number))
 				return false;
 		}
 		cost_add_samples(&counts->totals.regions.at[number - 1].cost, 1, counted->weight);
@@ -365,7 +420,7 @@ static bool count_sample(struct profile *profile, const struct evsrc_sample *sam
 	struct cell *cell;
 
 	if (sample->flags & EVSRC_DATA_VALID) {
-		object = evsrc_names_object(profile->opts.names, sample, &counted.offset);
+		object = object_find(&profile->finder, sample, &counted.offset);
 		if (!object)
 			return false;
 	}
@@ -391,7 +446,7 @@ static bool count_sample(struct profile *profile, const struct evsrc_sample *sam
 		measures_weigh(&totals->measures, sample, event, counted.access & ACCESS_WRITE);
 	if (!count_level_and_latency(&profile->counts.pool, &counted, src))
 		return false;
-	if (!totals->cost.samples)
+	if (!totals->first_tid)
 		totals->first_tid = sample->tid;
 	if (code && code->module->kind == EVSRC_MODULE_JIT)
 		totals->ambiguous_jit_samples +=

@@ -22,6 +22,7 @@ struct profile_opts {
 	bool keep_samples; /* for profile_kept_samples() */
 	bool slice_all; /* also the samples with no chain get a slice */
 	bool by_thread; /* each thread has slices of its own */
+	bool merges_anonymous; /* all anonymous regions are one object */
 	const char *only_event; /* count only the events whose name has this; may be NULL */
 	const char *only_region; /* the sampler drops the samples of all others; or NULL */
 };
@@ -36,6 +37,12 @@ bool profile_add(struct profile *profile, const struct evsrc_sample *sample);
 /* Copies how the samples were taken, and how many have been lost so far. */
 void profile_set_run(struct profile *profile, const struct evsrc_sampling_info *info);
 
+/*
+ * The samples from now on are of another recording. Their threads and cache lines are not those
+ * of the same ids and addresses so far.
+ */
+void profile_next_recording(struct profile *profile);
+
 /* Forgets all samples. The profile can go on counting. */
 void profile_clear(struct profile *profile);
 
@@ -46,6 +53,7 @@ struct run_info {
 	const char *simulated;
 	const char *only_event;
 	const char *only_region; /* the sampler drops the samples of all others; or NULL */
+	size_t earlier_recordings; /* before the last one */
 	uint64_t lost;
 	uint64_t cpu_time_ns; /* this and the next are since the last clear */
 	uint64_t unsampled_kernel_ns;

@@ -205,16 +205,18 @@ static bool add_line(struct sharing *sharing, struct pool *pool, const struct ev
 	if (sharing->lines.count >= MAX_SHARED_LINES)
 		forget_cold_lines(sharing, pool);
 	line->address = sample->data_addr - seen->access.byte;
-	line->pid = watched->key.space ? sample->pid : 0;
+	line->pid = is_kernel_address(sample->data_addr) ? 0 : sample->pid;
 	return add_access(pool, line, &watched->last) && add_access(pool, line, seen) &&
 	       hash_put(pool, &sharing->lines, watched->key.line, watched->key.space, line);
 }
 
-static struct line_key private_key(const struct evsrc_sample *sample)
+static struct line_key private_key(const struct sharing *sharing, const struct evsrc_sample *sample)
 {
+	uint64_t space = is_kernel_address(sample->data_addr) ? 0 : (uint64_t)sample->pid;
+
 	return (struct line_key){
 		.line = sample->data_addr / CACHE_LINE_BYTES,
-		.space = is_kernel_address(sample->data_addr) ? 0 : (uint64_t)sample->pid,
+		.space = space ^ sharing->recording_salt,
 	};
 }
 
@@ -226,11 +228,12 @@ static struct line_key key_of(const struct sharing *sharing, const struct evsrc_
 	uint64_t device;
 
 	if (!mapping || !mapping->is_shared)
-		return private_key(sample);
+		return private_key(sharing, sample);
 	device = (uint64_t)mapping->dev_major << 12 | mapping->dev_minor;
 	return (struct line_key){
 		.line = (sample->data_addr - mapping->start + mapping->offset) / CACHE_LINE_BYTES,
-		.space = SHARED_SPACE | (device ? device << 39 ^ mapping->inode : mapping->id),
+		.space = (SHARED_SPACE | (device ? device << 39 ^ mapping->inode : mapping->id)) ^
+			 sharing->recording_salt,
 	};
 }
 
@@ -242,7 +245,7 @@ static struct watched_line *watched_slot(const struct sharing *sharing, struct l
 void sharing_prefetch(const struct sharing *sharing, const struct evsrc_sample *sample)
 {
 	if (sharing->watched)
-		__builtin_prefetch(watched_slot(sharing, private_key(sample)), 1);
+		__builtin_prefetch(watched_slot(sharing, private_key(sharing, sample)), 1);
 }
 
 /* While there is one thread, nothing is shared. False if memory ran out. */
@@ -300,6 +303,11 @@ bool sharing_add(struct sharing *sharing, struct pool *pool, const struct evsrc_
 	}
 	*watched = (struct watched_line){ .key = key, .last = seen, .earlier_tid = earlier_tid };
 	return true;
+}
+
+void sharing_next_recording(struct sharing *sharing)
+{
+	sharing->recording_salt += UINT64_C(0x9e3779b97f4a7c15);
 }
 
 enum contention line_contention(const struct shared_line *line, bool sleeps_often)

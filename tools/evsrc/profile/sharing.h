@@ -63,6 +63,7 @@ struct sharing {
 	uint64_t forgotten;
 	uint64_t met_on_one_cpu; /* times that a line came back to a thread, all on one CPU */
 	struct watched_line *watched; /* NULL while there is one thread */
+	uint64_t recording_salt; /* it is in each key, so that two recordings share no line */
 	pid_t first_tid;
 	pid_t first_pid;
 	bool has_processes; /* more than one */
@@ -74,6 +75,8 @@ void sharing_prefetch(const struct sharing *sharing, const struct evsrc_sample *
 /* @clock is that of the sample's thread, or NULL but for the timer. False if memory ran out. */
 bool sharing_add(struct sharing *sharing, struct pool *pool, const struct evsrc_sample *sample,
 		 const struct thread_clock *clock, const struct line_access *access);
+
+void sharing_next_recording(struct sharing *sharing);
 
 enum contention {
 	CONTENTION_NONE,

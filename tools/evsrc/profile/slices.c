@@ -20,14 +20,14 @@ const struct stack *slices_stack(struct slices *slices, struct pool *pool,
 const struct thread_info *slices_thread(struct slices *slices, struct pool *pool,
 					const struct evsrc_sample *sample)
 {
-	struct thread_info *thread =
-		hash_get(&slices->threads, (uint64_t)sample->pid, (uint64_t)sample->tid);
+	uint64_t process = slices->recording << 32 | (uint32_t)sample->pid;
+	struct thread_info *thread = hash_get(&slices->threads, process, (uint64_t)sample->tid);
 	const char *name = evsrc_sample_comm(sample);
 
 	if (!thread) {
 		thread = pool_alloc(pool, sizeof(*thread));
-		if (!thread || !hash_put(pool, &slices->threads, (uint64_t)sample->pid,
-					 (uint64_t)sample->tid, thread))
+		if (!thread ||
+		    !hash_put(pool, &slices->threads, process, (uint64_t)sample->tid, thread))
 			return NULL;
 		*thread = (struct thread_info){ .pid = sample->pid,
 						.tid = sample->tid,

@@ -35,7 +35,8 @@ struct slices {
 	ARRAY(struct slice *) list;
 	struct hash index;
 	struct hash stacks; /* by caller and code */
-	struct hash threads; /* by pid and tid */
+	struct hash threads; /* by recording, pid and tid */
+	uint64_t recording; /* its number, from 0 */
 	uint64_t chains; /* samples that had one */
 	uint64_t ends[NR_CHAIN_ENDS]; /* the same, by how it ended */
 	bool is_capped;

@@ -39,15 +39,15 @@ static bool get_rival(struct pool *pool, struct cell *cell, const struct cell *m
 	return (*found)->stack && array_add(pool, &cell->suspects->rivals, *found);
 }
 
-static bool add_rival(struct pool *pool, struct evsrc_names *names, struct cell *cell,
+static bool add_rival(struct pool *pool, struct object_finder *finder, struct cell *cell,
 		      const struct evsrc_sample *sample, struct weight weight)
 {
 	struct evsrc_sample access = sample_as_guessed(sample, &sample->timer.rival);
-	struct stack stack = { .code = evsrc_names_pc(names, &access) };
+	struct stack stack = { .code = evsrc_names_pc(finder->names, &access) };
 	struct cell *rival = NULL;
 	uint64_t offset;
 	struct cell model = { .stack = &stack,
-			      .object = evsrc_names_object(names, &access, &offset),
+			      .object = object_find(finder, &access, &offset),
 			      .index = cell->index,
 			      .evidence = evidence_of_guess(&sample->timer.rival) };
 
@@ -63,7 +63,7 @@ static bool add_rival(struct pool *pool, struct evsrc_names *names, struct cell 
 	return add_footprint(pool, rival, &access);
 }
 
-bool suspects_add(struct pool *pool, struct evsrc_names *names, struct cell *cell,
+bool suspects_add(struct pool *pool, struct object_finder *finder, struct cell *cell,
 		  const struct evsrc_sample *sample, struct weight weight)
 {
 	if (!add_footprint(pool, cell, sample))
@@ -72,8 +72,8 @@ bool suspects_add(struct pool *pool, struct evsrc_names *names, struct cell *cel
 		struct evsrc_sample branch = sample_as_guessed(
 			sample, &(struct evsrc_guess){ .instr_addr = sample->timer.branch_addr });
 
-		cell->suspects->branch = evsrc_names_pc(names, &branch);
+		cell->suspects->branch = evsrc_names_pc(finder->names, &branch);
 	}
 	return !(sample->timer.rival.flags & EVSRC_DATA_VALID) ||
-	       add_rival(pool, names, cell, sample, weight);
+	       add_rival(pool, finder, cell, sample, weight);
 }

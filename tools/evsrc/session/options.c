@@ -8,6 +8,7 @@
 
 #include "common/text.h"
 #include "print/output.h"
+#include "session/paths.h"
 
 #define MAX_OPTIONS 40
 /* getopt's value for an option with no letter is this plus its index. */
@@ -98,8 +99,11 @@ static void gather_specs(struct option_parser *p)
 	ADD(p, takes & TAKES_INPUT,
 	    OPTION("input", 'i', OPTION_TEXT, &o->input, "FILE",
 		   "read a perf.data file; - is standard input", .is_single = true));
+	ADD(p, takes & TAKES_INPUTS,
+	    OPTION("input", 'i', OPTION_INPUTS, &o->inputs, "FILE...",
+		   "read perf.data files and add them up; - is standard input"));
 	ADD(p, true, OPTION("json", 0, OPTION_FLAG, &o->json, NULL, "results as JSON"),
-	    OPTION("output", 'o', OPTION_TEXT, &o->output, "FILE", "results to this file"),
+	    OPTION("output", 'o', OPTION_OUTPUT, &o->output, "FILE", "results to this file"),
 	    OPTION("verbose", 'v', OPTION_FLAG, &o->verbose, NULL, "say what is tried"),
 	    OPTION("help", 'h', OPTION_FLAG, &p->help, NULL, "show this text"));
 }
@@ -123,7 +127,7 @@ static int print_help(const struct option_parser *p)
 	if (command->takes & TAKES_TASK)
 		printf("\nTARGET is -- COMMAND, -p, -a, -C%s. A command after one of these\n"
 		       "options only sets the duration; with none, Ctrl-C ends the run.\n",
-		       command->takes & TAKES_INPUT ? ", -n or -i" : " or -n");
+		       command->takes & (TAKES_INPUT | TAKES_INPUTS) ? ", -n or -i" : " or -n");
 	if (command->details)
 		printf("\n%s\n", command->details);
 	return output_close(&out);
@@ -187,6 +191,13 @@ static int set_size(const struct option_spec *spec, const char *text)
 			 spec->name, spec->most >> 20, text);
 }
 
+static int add_input(struct options *options, const char *path)
+{
+	options->input = options->input ?: path;
+	return array_add(&options->pool, &options->inputs.list, path) ? GO_ON :
+									failure("out of memory");
+}
+
 static int set_value(struct option_parser *p, const struct option_spec *spec, const char *text)
 {
 	const char **given = &p->given[spec - p->specs];
@@ -199,9 +210,11 @@ static int set_value(struct option_parser *p, const struct option_spec *spec, co
 		return set_size(spec, text);
 	if (spec->type == OPTION_NUMBER)
 		return set_number(spec, text);
+	if (spec->type == OPTION_INPUTS)
+		return add_input(p->options, text);
 	if (spec->type == OPTION_FLAG)
 		*(bool *)spec->value = true;
-	else if (spec->type == OPTION_TEXT)
+	else if (spec->type == OPTION_TEXT || spec->type == OPTION_OUTPUT)
 		*(const char **)spec->value = text;
 	else if (!options_join(p->options, spec->value, text))
 		return failure("out of memory");
@@ -257,7 +270,13 @@ static int read_options(struct option_parser *p, int argc, char **argv)
 			i++;
 		status = i < p->count ? set_value(p, &p->specs[i], optarg) :
 					unknown_option(p, argv[optind - 1]);
+		/* As after "-i rank*.data". */
+		while (status == GO_ON && p->specs[i].type == OPTION_INPUTS && optind < argc &&
+		       argv[optind][0] != '-')
+			status = add_input(p->options, argv[optind++]);
 	}
+	while (status == GO_ON && p->command->takes & TAKES_INPUT_WORDS && optind < argc)
+		status = add_input(p->options, argv[optind++]);
 	p->options->rest = argv + optind;
 	return status;
 }
@@ -377,6 +396,37 @@ static int check_target(const struct option_parser *p)
 	return GO_ON;
 }
 
+static int check_output(const struct option_parser *p, size_t index)
+{
+	const char *name = p->specs[index].name, *path = p->given[index];
+
+	array_for_each(input, &p->options->inputs.list)
+		if (output_would_replace(path, *input))
+			return bad_usage("--%s would overwrite the recording %s", name, *input);
+	for (size_t i = 0; i < index; i++)
+		if (p->specs[i].type == OPTION_OUTPUT && p->given[i] &&
+		    outputs_collide(path, p->given[i]))
+			return bad_usage("--%s needs a file of its own, and --%s writes to %s too",
+					 p->specs[i].name, name, path);
+	return GO_ON;
+}
+
+static int check_files(const struct option_parser *p)
+{
+	struct options *o = p->options;
+	int status = o->input && !o->inputs.list.count ? add_input(o, o->input) : GO_ON;
+	size_t from_stdin = 0;
+
+	array_for_each(input, &o->inputs.list)
+		from_stdin += !strcmp(*input, "-");
+	if (from_stdin > 1)
+		return bad_usage("standard input can be read only once, and - is given twice");
+	for (size_t i = 0; status == GO_ON && i < p->count; i++)
+		if (p->specs[i].type == OPTION_OUTPUT && p->given[i])
+			status = check_output(p, i);
+	return status;
+}
+
 int options_parse(struct options *options, const struct command *command, int argc, char **argv)
 {
 	struct option_parser p = { .options = options, .command = command };
@@ -397,6 +447,8 @@ int options_parse(struct options *options, const struct command *command, int ar
 		status = parse_pids(&p);
 	if (status == GO_ON)
 		status = parse_allocators(&p);
+	if (status == GO_ON)
+		status = check_files(&p);
 	options->call_chains |= !!options->stack_bytes;
 	return status == GO_ON ? check_target(&p) : status;
 }

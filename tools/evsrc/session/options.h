@@ -21,12 +21,16 @@ enum option_group {
 	TAKES_CONTEXT = TAKES_ALLOCS | TAKES_CHAINS, /* what is kept beside each sample */
 	TAKES_RECORDING = 512,
 	TAKES_PAGES = 1024,
+	TAKES_INPUTS = 2048, /* -i, as often as the user likes */
+	TAKES_INPUT_WORDS = 4096, /* each word that is no option is an input */
 };
 
 enum option_type {
 	OPTION_FLAG, /* bool */
 	OPTION_TEXT, /* const char * */
 	OPTION_LIST, /* const char *; repeats are joined by commas */
+	OPTION_OUTPUT, /* const char *; a file to write, which must be no input and no other output */
+	OPTION_INPUTS, /* struct paths; the words after the value are further ones */
 	OPTION_NUMBER, /* uint64_t, from 1 to most; 10k and 2M are understood */
 	OPTION_SIZE, /* uint64_t, in bytes */
 };
@@ -50,6 +54,10 @@ struct option_spec {
 		.value = (variable), .argument = (argument_name), .help = (help_text), __VA_ARGS__ \
 	}
 
+struct paths {
+	ARRAY(const char *) list;
+};
+
 struct options {
 	struct pool pool;
 	const char *output;
@@ -57,7 +65,8 @@ struct options {
 	const char *cpus;
 	const char *nodes;
 	ARRAY(pid_t) pids;
-	const char *input;
+	const char *input; /* the one that is being read */
+	struct paths inputs;
 	uint64_t ldlat;
 	uint64_t frequency;
 	uint64_t period;

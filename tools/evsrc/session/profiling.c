@@ -67,21 +67,29 @@ int profiling_open_sampler(struct profiling *profiling, struct run *run,
 			      evsrc_names_open_sampler(profiling->names, opts, &err), &err);
 }
 
-int profiling_open(struct profiling *profiling, struct run *run)
+static int open_profile_sampler(struct profiling *profiling, struct run *run)
 {
-	struct options *options = &run->options;
-	struct evsrc_sampler_opts sampler_opts = {
+	struct evsrc_sampler_opts opts = {
 		.on_sample = on_sample,
+		.ctx = profiling->profile,
 		.find_nodes = true,
 		.all_cpu_time = true,
 		.leaf_callers = true,
 		/* The chains that a file has are always read. */
-		.call_chains = options->input,
+		.call_chains = run->options.input,
 	};
+
+	return profiling_open_sampler(profiling, run, &opts);
+}
+
+int profiling_open(struct profiling *profiling, struct run *run)
+{
+	struct options *options = &run->options;
 	struct profile_opts profile_opts = {
 		.keep_samples = profiling->keep_samples,
 		.slice_all = profiling->by_thread || profiling->by_caller,
 		.by_thread = profiling->by_thread,
+		.merges_anonymous = profiling->merges_anonymous,
 		.names = profiling->names,
 		.only_region = options->region,
 	};
@@ -94,14 +102,57 @@ int profiling_open(struct profiling *profiling, struct run *run)
 	profiling->profile = profile_open(&profile_opts);
 	if (!profiling->profile)
 		return failure("out of memory");
-	sampler_opts.ctx = profiling->profile;
-	return profiling_open_sampler(profiling, run, &sampler_opts);
+	if (options->inputs.list.count > 1)
+		notice_set_subject(options->input);
+	return open_profile_sampler(profiling, run);
+}
+
+static void read_to_end(struct profiling *profiling)
+{
+	while (sampling_step(&profiling->sampling, -1, -1))
+		;
+}
+
+static void close_sampler(struct profiling *profiling)
+{
+	int status;
+
+	profiling_result(profiling);
+	status = sampling_close(&profiling->sampling);
+	profiling->status = profiling->status ?: status;
+}
+
+int profiling_read_all(struct profiling *profiling)
+{
+	struct run *run = profiling->sampling.run;
+	const struct paths *inputs = &run->options.inputs;
+	int status = 0;
+
+	read_to_end(profiling);
+	if (inputs->list.count < 2)
+		return 0;
+	close_sampler(profiling);
+	for (size_t i = 1; !run->ended && i < inputs->list.count; i++) {
+		run->options.input = inputs->list.at[i];
+		notice_set_subject(run->options.input);
+		profile_next_recording(profiling->profile);
+		status = open_profile_sampler(profiling, run);
+		if (status)
+			break;
+		read_to_end(profiling);
+		close_sampler(profiling);
+	}
+	notice_set_subject(NULL);
+	profiling->is_finished = status;
+	return status;
 }
 
 const struct profile *profiling_result(struct profiling *profiling)
 {
 	evsrc_names_update(profiling->names);
-	profile_set_run(profiling->profile, evsrc_sampler_info(profiling->sampling.sampler));
+	if (profiling->sampling.sampler)
+		profile_set_run(profiling->profile,
+				evsrc_sampler_info(profiling->sampling.sampler));
 	return profiling->profile;
 }
 
@@ -111,18 +162,31 @@ void profiling_clear(struct profiling *profiling)
 	evsrc_names_clear(profiling->names);
 }
 
-int profiling_close(struct profiling *profiling)
+int profiling_finish(struct profiling *profiling)
 {
 	int status = 0, sampling_status;
 
+	if (profiling->is_finished)
+		return profiling->status;
+	profiling->is_finished = true;
 	if (profiling->sampling.sampler && profiling->follows_allocs)
 		print_allocs_caveats(profiling->names,
 				     evsrc_sampler_info(profiling->sampling.sampler)->samples);
-	if (profiling->sampling.sampler && profiling->profile)
+	if (profiling->profile &&
+	    (profiling->sampling.sampler || profile_run(profiling->profile)->description))
 		status = print_caveats(profiling_result(profiling), profiling->names,
 				       &profiling->sampling.run->options);
 	sampling_status = sampling_close(&profiling->sampling);
+	if (!profiling->status)
+		profiling->status = sampling_status ?: status;
+	return profiling->status;
+}
+
+int profiling_close(struct profiling *profiling)
+{
+	int status = profiling_finish(profiling);
+
 	profile_close(profiling->profile);
 	evsrc_names_close(profiling->names);
-	return sampling_status ? sampling_status : status;
+	return status;
 }

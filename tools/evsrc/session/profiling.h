@@ -11,7 +11,10 @@ struct profiling {
 	bool by_thread;
 	bool by_caller;
 	bool keep_samples;
+	bool merges_anonymous;
 	bool follows_allocs;
+	bool is_finished;
+	int status; /* of reading the inputs so far */
 	struct sampling_run sampling;
 	struct evsrc_names *names;
 	struct profile *profile;
@@ -21,13 +24,22 @@ struct profiling {
 int profiling_prepare(struct profiling *profiling, struct run *run);
 int profiling_open(struct profiling *profiling, struct run *run);
 
+/*
+ * Counts all samples of the target, or of each input in turn. Returns 0, or an exit status if an
+ * input cannot be opened. One that is damaged gives what it has, and its status comes at the end.
+ */
+int profiling_read_all(struct profiling *profiling);
+
 /* The profile, with the losses so far. */
 const struct profile *profiling_result(struct profiling *profiling);
 
 /* Forgets the samples so far. */
 void profiling_clear(struct profiling *profiling);
 
-/* Tells what the results lack and why, and closes. Returns 0 or an exit status. */
+/* Tells what the results lack and why, unless that has been done. Returns 0 or an exit status. */
+int profiling_finish(struct profiling *profiling);
+
+/* The same, and closes. */
 int profiling_close(struct profiling *profiling);
 
 /* In place of profiling_open(), for a command that needs names and no profile. */

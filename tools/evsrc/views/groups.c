@@ -9,6 +9,7 @@
 
 #include <string.h>
 
+#include "views/view.h"
 #include "views/waits.h"
 
 /* How many functions of a chain tell its rows apart, unless all rows are wanted. */
@@ -51,8 +52,13 @@ static void add_by_symbol(const struct view *view, struct buckets *buckets,
 	/* A runtime may compile one function many times. */
 	bool is_by_name = symbol && module->kind == EVSRC_MODULE_JIT;
 
-	add_to_bucket(view, buckets, (uintptr_t)module,
-		      is_by_name ? hash_string(symbol->name) : (uintptr_t)symbol, slice);
+	/* Several recordings may be of several builds. */
+	if (view_has_several_recordings(view))
+		add_to_bucket(view, buckets, hash_string(module->name),
+			      symbol ? hash_string(symbol->name) : 0, slice);
+	else
+		add_to_bucket(view, buckets, (uintptr_t)module,
+			      is_by_name ? hash_string(symbol->name) : (uintptr_t)symbol, slice);
 }
 
 const char *chain_frame_name(const struct chain_frame *frame)

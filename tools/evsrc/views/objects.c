@@ -9,6 +9,7 @@
 
 #include "views/patterns.h"
 #include "views/types.h"
+#include "views/view.h"
 #include "views/waits.h"
 
 /* An object counts as cached if it has this many cached samples for each other one. */
@@ -16,13 +17,22 @@
 /* An object is stray if a cached one has this many times its samples. */
 #define STRAY_RATIO 20
 
-static int compare_cells(const void *left, const void *right)
+/* Each build has its own object for a variable. Equal ids have one address. */
+static uintptr_t row_key(const struct view *view, const struct evsrc_object *object)
+{
+	if (object->kind == EVSRC_OBJECT_GLOBAL && view_has_several_recordings(view))
+		return (uintptr_t)object->id;
+	return (uintptr_t)object;
+}
+
+static int compare_cells(const void *left, const void *right, void *view)
 {
 	const struct cell *a = *(const struct cell *const *)left,
 			  *b = *(const struct cell *const *)right;
+	int order = compare_numbers(row_key(view, a->object), row_key(view, b->object));
 
-	if (a->object != b->object)
-		return compare_numbers((uintptr_t)a->object, (uintptr_t)b->object);
+	if (order)
+		return order;
 	if (a->index != b->index)
 		return compare_numbers(a->index, b->index);
 	return compare_numbers(a->stack->code->address, b->stack->code->address);
@@ -46,7 +56,7 @@ static void add_member(const struct view *view, struct object_row *row, const ch
 /* Where no one path holds all of a cell's offsets, each offset counts for its own member. */
 static void add_members(const struct view *view, struct object_row *row, const struct cell *cell)
 {
-	const char *path = rows_member(view, row->object, cell->offsets, cell->cost.samples);
+	const char *path = rows_member(view, cell->object, cell->offsets, cell->cost.samples);
 
 	add_member(view, row, path, &cell->cost);
 	if (*path)
@@ -54,7 +64,7 @@ static void add_members(const struct view *view, struct object_row *row, const s
 	array_for_each(each, &cell->offset_costs) {
 		struct evsrc_offsets offset = { .lowest = each->offset, .highest = each->offset };
 
-		add_member(view, row, rows_member(view, row->object, offset, each->cost.samples),
+		add_member(view, row, rows_member(view, cell->object, offset, each->cost.samples),
 			   &each->cost);
 	}
 }
@@ -119,7 +129,9 @@ static struct cell_list cells_by_object(const struct view *view)
 		for_each_blamed_rival(rival, cell)
 			array_append(view->pool, &list.cells, *rival);
 	}
-	array_sort(&list.cells, compare_cells);
+	if (list.cells.count)
+		qsort_r(list.cells.at, list.cells.count, sizeof(const struct cell *), compare_cells,
+			(void *)view);
 	return list;
 }
 
@@ -174,7 +186,9 @@ void view_add_objects(struct view *view)
 		struct object_row row = { .object = list.cells.at[i]->object,
 					  .cells = &list.cells.at[i] };
 
-		for (; i < list.cells.count && list.cells.at[i]->object == row.object; i++)
+		for (; i < list.cells.count &&
+		       row_key(view, list.cells.at[i]->object) == row_key(view, row.object);
+		     i++)
 			row.nr_cells++;
 		add_up(view, &row);
 		array_append(view->pool, &all, row);

@@ -22,6 +22,11 @@ static inline bool view_has_chains(const struct view *view)
 	return profile_slices(view->profile)->chains;
 }
 
+static inline bool view_has_several_recordings(const struct view *view)
+{
+	return profile_run(view->profile)->earlier_recordings;
+}
+
 /* Whether the samples tell where memory is, and of more than one node. */
 bool view_has_several_nodes(const struct view *view);
 

@@ -68,7 +68,7 @@ struct evsrc_names *evsrc_names_open(const struct evsrc_names_opts *opts, struct
 
 /**
  * evsrc_names_open_sampler() - Open the sampler whose samples will be named
- * @names: An object that has had no sampler yet. Each serves only one.
+ * @names: An object that has had no sampler yet, or one whose samplers read files and are closed.
  * @opts: The options, as for evsrc_sampler_open(). EVSRC_IN_THREAD, unwind and find_block are
  *   refused. If @names has the option allocs, the target must be a command or the system.
  * @err: Receives the description of a failure. It may be NULL.
@@ -76,6 +76,10 @@ struct evsrc_names *evsrc_names_open(const struct evsrc_names_opts *opts, struct
  * This opens a sampler as evsrc_sampler_open() does, and lets @names follow what its processes
  * map. With the option call_chains, the chains are unwound even through code that has no frame
  * pointers.
+ *
+ * One object can name several files, one after the other. The same instruction of the same build,
+ * and the same variable or heap site, then give the same pointer in all of them. Copies of
+ * samples from the earlier files can no longer be named.
  *
  * Context: One thread at a time for @names. While its sampler may be delivering, only a handler
  *   of that sampler.

@@ -371,6 +371,13 @@ void jit_update(struct jit *jit)
 	}
 }
 
+void jit_end_recording(struct jit *jit)
+{
+	array_for_each(process, &jit->processes)
+		end_process(jit, (*process)->pid);
+	hash_clear(&jit->modules->context.pool, &jit->start_times);
+}
+
 void jit_release(struct jit *jit)
 {
 	array_for_each(process, &jit->processes)

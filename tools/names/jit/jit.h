@@ -29,6 +29,9 @@ bool jit_is_ambiguous(const struct jit *jit, const struct evsrc_sample *sample);
 /* As evsrc_names_update(). */
 void jit_update(struct jit *jit);
 
+/* Ends all processes, since the next recording may have others with their ids. */
+void jit_end_recording(struct jit *jit);
+
 void jit_release(struct jit *jit);
 
 #endif

@@ -46,14 +46,14 @@ static bool take_line(struct kallsyms_reader *reader, char *line)
 static const char *read_kallsyms(struct kallsyms_reader *reader)
 {
 	const struct module_context *context = reader->kernel->context;
-	const char *id = context->info->kernel_build_id;
+	const struct evsrc_sampling_info *info = reader->kernel->kernel_info;
 	bool fits = true;
 	char line[1024];
 	FILE *list;
 
-	if (context->recorded_at && (!id || !context->info->kernel_text))
+	if (context->recorded_at && (!info->kernel_build_id || !info->kernel_text))
 		return "the recording does not say which kernel ran, or at what address";
-	if (context->recorded_at && !context->info->kernel_is_running)
+	if (context->recorded_at && !info->kernel_is_running)
 		return "the recording is of another kernel than this one";
 	list = fopen("/proc/kallsyms", "re");
 	while (list && fits && fgets(line, sizeof(line), list))
@@ -76,7 +76,7 @@ void kernel_read_symbols(struct module *kernel)
 		kernel->variables.list.count = 0;
 		return;
 	}
-	moved = kernel->context->recorded_at ? kernel->context->info->kernel_text - reader.text : 0;
+	moved = kernel->context->recorded_at ? kernel->kernel_info->kernel_text - reader.text : 0;
 	array_for_each(symbol, &kernel->functions.list) {
 		symbol->pub.start += moved;
 		symbol->pub.end += moved;

@@ -72,6 +72,8 @@ struct module {
 	struct go_table go;
 	const char *root; /* the folder that is "/" to its process, or that of symfs; "" for ours */
 
+	const struct evsrc_sampling_info *kernel_info; /* of a kernel: which one ran, and where */
+
 	/* debug_files.c */
 	char *debug_dirs; /* with colons between them */
 	Dwfl_Callbacks callbacks;

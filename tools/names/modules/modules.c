@@ -21,6 +21,7 @@
 struct identity {
 	struct evsrc_mapping mapping; /* the first that had it */
 	struct module *module;
+	size_t recording; /* in which it was verified */
 	struct identity *next; /* of the same path */
 };
 
@@ -166,22 +167,38 @@ static bool is_same_identity(const struct evsrc_mapping *a, const struct evsrc_m
 	       !memcmp(a->build_id, b->build_id, a->build_id_size);
 }
 
+/* With no build id, a file is verified by its age, and each recording has a date of its own. */
+static bool is_verified(const struct modules *modules, const struct identity *identity)
+{
+	return identity->recording == modules->recording || identity->mapping.build_id_size ||
+	       identity->module->pub.kind != EVSRC_MODULE_FILE;
+}
+
 static struct module *find_by_identity(struct modules *modules, const struct evsrc_mapping *mapping,
 				       const struct evsrc_sample *sample)
 {
 	struct pool *pool = &modules->context.pool;
 	const char *path = hash_intern(pool, &modules->paths, mapping->path);
 	struct identity *first = hash_get(&modules->identities, (uintptr_t)path, 0), *identity;
+	struct module *earlier = NULL;
 
-	for (identity = first; identity; identity = identity->next)
-		if (is_same_identity(&identity->mapping, mapping))
+	for (identity = first; identity && !earlier; identity = identity->next) {
+		if (!is_same_identity(&identity->mapping, mapping))
+			continue;
+		if (is_verified(modules, identity))
 			return identity->module;
+		earlier = identity->module;
+	}
 	identity = pool_alloc(pool, sizeof(*identity));
 	if (!path || !identity)
 		return NULL;
-	*identity = (struct identity){ .mapping = *mapping, .next = first };
+	*identity = (struct identity){ .mapping = *mapping,
+				       .recording = modules->recording,
+				       .next = first };
 	identity->mapping.path = path;
 	identity->module = open_module(modules, &identity->mapping, sample, first);
+	if (earlier && earlier->pub.problem && identity->module && identity->module->pub.problem)
+		identity->module = earlier;
 	if (!identity->module ||
 	    !hash_put(pool, &modules->identities, (uintptr_t)path, 0, identity))
 		return NULL;
@@ -197,10 +214,8 @@ struct module *modules_of_mapping(struct modules *modules, const struct evsrc_ma
 
 	if (module)
 		return module;
-	if (cache->count >= MAX_CACHED_MAPPINGS) {
-		pool_free(pool, cache->slots);
-		*cache = (struct hash){ 0 };
-	}
+	if (cache->count >= MAX_CACHED_MAPPINGS)
+		hash_clear(pool, cache);
 	module = find_by_identity(modules, mapping, sample);
 	return module && hash_put(pool, cache, mapping->id, 0, module) ? module : NULL;
 }
@@ -211,11 +226,46 @@ struct module *modules_placeholder(struct modules *modules, const char *name)
 				&(struct evsrc_sample){ 0 });
 }
 
+static bool is_same_kernel(const struct evsrc_sampling_info *a, const struct evsrc_sampling_info *b)
+{
+	return a->kernel_text == b->kernel_text &&
+	       !strcmp(a->kernel_build_id ?: "", b->kernel_build_id ?: "");
+}
+
 struct module *modules_kernel(struct modules *modules)
 {
-	if (!modules->kernel)
-		modules->kernel = modules_add(modules, EVSRC_MODULE_KERNEL, "[kernel]");
+	for (size_t i = 0; !modules->kernel && i < modules->list.count; i++) {
+		struct module *module = modules->list.at[i];
+
+		if (module->kernel_info &&
+		    is_same_kernel(module->kernel_info, modules->context.info))
+			modules->kernel = module;
+	}
+	if (modules->kernel)
+		return modules->kernel;
+	modules->kernel = modules_add(modules, EVSRC_MODULE_KERNEL, "[kernel]");
+	if (modules->kernel)
+		modules->kernel->kernel_info = modules->context.info;
 	return modules->kernel;
+}
+
+bool modules_end_recording(struct modules *modules)
+{
+	struct pool *pool = &modules->context.pool;
+
+	/* The kernel's symbols may be read only later, when the context tells of another one. */
+	if (modules->kernel) {
+		const struct evsrc_sampling_info *copy =
+			pool_memdup(pool, modules->kernel->kernel_info, sizeof(*copy));
+
+		if (!copy)
+			return false;
+		modules->kernel->kernel_info = copy;
+	}
+	modules->kernel = NULL;
+	modules->recording++;
+	hash_clear(pool, &modules->by_mapping);
+	return true;
 }
 
 void modules_release(struct modules *modules)

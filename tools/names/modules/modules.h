@@ -15,7 +15,8 @@ struct modules {
 	struct hash roots; /* of containers: their paths, by device and inode */
 	struct hash roots_by_pid;
 	ARRAY(int) folder_fds;
-	struct module *kernel;
+	struct module *kernel; /* of the current recording */
+	size_t recording; /* how many have ended */
 };
 
 /* @mapping is one of the process of @sample. */
@@ -33,6 +34,9 @@ struct module *modules_add(struct modules *modules, enum evsrc_module_kind kind,
 
 /* Opens a folder until the release. Returns its descriptor, or -1 with errno set. */
 int modules_hold_folder(struct modules *modules, const char *path);
+
+/* Call it between two recordings. False if memory ran out. */
+bool modules_end_recording(struct modules *modules);
 
 void modules_release(struct modules *modules);
 

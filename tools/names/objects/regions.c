@@ -33,6 +33,12 @@ void regions_forget_process(struct regions *regions, pid_t pid)
 	hash_remove(&regions->spaces, (uint64_t)pid, 0);
 }
 
+void regions_end_recording(struct regions *regions)
+{
+	hash_clear(&regions->objects->pool, &regions->spaces);
+	hash_clear(&regions->objects->pool, &regions->by_mapping);
+}
+
 static struct object *find_overlap(const struct regions *regions,
 				   const struct evsrc_mapping *mapping, uint64_t space)
 {
@@ -113,10 +119,8 @@ struct object *regions_find(struct regions *regions, const struct evsrc_mapping 
 								 get_region(regions, mapping, space);
 	if (!region || region == regions->objects->overflow)
 		return region;
-	if (regions->by_mapping.count >= MAX_CACHED_MAPPINGS) {
-		pool_free(pool, regions->by_mapping.slots);
-		regions->by_mapping = (struct hash){ 0 };
-	}
+	if (regions->by_mapping.count >= MAX_CACHED_MAPPINGS)
+		hash_clear(pool, &regions->by_mapping);
 	if (!hash_put(pool, &regions->by_mapping, mapping->id, 0, region))
 		return NULL;
 	return grow(regions, region, mapping, pid) ? region : NULL;

@@ -26,4 +26,7 @@ struct object *regions_find(struct regions *regions, const struct evsrc_mapping 
 /* Process @pid has been replaced: what it maps from now on is new memory. */
 void regions_forget_process(struct regions *regions, pid_t pid);
 
+/* The same for all processes. */
+void regions_end_recording(struct regions *regions);
+
 #endif
