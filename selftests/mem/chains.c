@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 /*
- * usage: chains pages|time|thread|signal|deep|copy
+ * usage: chains pages|time|thread|signal|deep|copy|scatter
  *
  * One function that is reached in several ways. This is built without frame pointers.
  */
@@ -15,10 +15,24 @@
 
 static char pages[400 * PAGE] PAGE_ALIGNED, source[PAGE] PAGE_ALIGNED;
 static size_t used;
-static int by_time;
+static int by_time, scatters;
+static unsigned char scattered[1 << 23];
+static volatile unsigned char cached[64];
+
+/* The timer's samples land on the load, which stays in cache, and are blamed on the store. */
+static noinline void scatter(size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		((volatile unsigned char *)scattered)[i * 2654435761U % sizeof(scattered)] =
+			cached[i % sizeof(cached)];
+}
 
 static noinline void work(size_t count)
 {
+	if (scatters) {
+		scatter(count * 10000);
+		return;
+	}
 	if (by_time) {
 		for (volatile size_t i = 0; i < count * 100; i++)
 			;
@@ -79,7 +93,8 @@ int main(int argc, char **argv)
 
 	if (argc != 2)
 		return 2;
-	by_time = !strcmp(argv[1], "time");
+	scatters = !strcmp(argv[1], "scatter");
+	by_time = scatters || !strcmp(argv[1], "time");
 	if (!strcmp(argv[1], "thread")) {
 		light();
 		return pthread_create(&thread, NULL, in_thread, NULL) || pthread_join(thread, NULL);
@@ -94,7 +109,7 @@ int main(int argc, char **argv)
 		do {
 			heavy();
 			light();
-		} while (by_time && clock() < CLOCKS_PER_SEC);
+		} while (by_time && clock() < CLOCKS_PER_SEC / (scatters ? 5 : 1));
 	}
 	return 0;
 }

@@ -6,7 +6,8 @@
 evsrc_objects = $(call objects,$(wildcard $(addprefix tools/evsrc/,$(1))))
 
 EVSRC_OBJECTS := $(call objects,$(call sources,tools/evsrc))
-IN_BOTH := $(call evsrc_objects,print/*.c formats/counts.c formats/trace.c commands/trace.c \
+IN_BOTH := $(call evsrc_objects,formats/counts.c formats/trace.c commands/trace.c \
+	$(addprefix print/,escape.c notice.c output.c table.c units.c) \
 	$(addprefix session/,options.c paths.c recording.c run.c sampling.c signals.c))
 IN_PROGRAM := $(call evsrc_objects,main.c \
 	$(addprefix commands/,doctor.c encode.c list*.c record.c stat.c))
@@ -15,7 +16,7 @@ PROFILER_OBJECTS := $(filter-out $(IN_PROGRAM) $(OTHER_TERMINAL),$(EVSRC_OBJECTS
 PROFILER_LIBS := $(jansson_LIBS) $(ncursesw_LIBS) $(NAMES_LIBS) $(LIB_LIBS)
 PROFILER_FLAGS := -shared -Wl,--version-script,tools/evsrc/profiler.map
 
-$(EVSRC_OBJECTS): PART_CPPFLAGS := -Itools/evsrc $(jansson_CFLAGS)
+$(EVSRC_OBJECTS): PART_CPPFLAGS := -Itools/evsrc $(jansson_CFLAGS) $(zlib_CFLAGS)
 $(EVSRC_OBJECTS): PART_CFLAGS := $(PIC)
 $(call evsrc_objects,tui/terminal.c): PART_CPPFLAGS += $(filter-out -D_%_SOURCE%,$(ncursesw_CFLAGS))
 

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "commands/commands.h"
 #include "formats/report.h"
+#include "session/paths.h"
 #include "session/profiling.h"
 
 #define PAGE_LIMITS ((struct row_limits){ .max_rows = 25, .apart_rows = 5, .min_share = 0.001 })
@@ -11,9 +13,17 @@
 /* With this share of the samples in memory that has no name, --allocs is worth a hint. */
 #define UNNAMED_SHARE 0.2
 
+/* What is written beside the tables. */
+enum extra_file {
+	FILE_HTML,
+	FILE_FOLDED,
+	FILE_PPROF,
+	NR_FILES,
+};
+
 static const char *function;
 static const char *layout_name;
-static const char *html_path;
+static const char *paths[NR_FILES];
 static uint64_t rows;
 static bool all;
 static const char *by = "line";
@@ -106,13 +116,22 @@ static const char *subject_of(struct options *options)
 	return text ?: "";
 }
 
-static void write_page(struct run *run, const struct profile *profile, struct output *page)
+static void write_files(struct run *run, const struct profile *profile, struct output *files)
 {
 	struct results results;
 
+	if (!files[FILE_HTML].file && !files[FILE_FOLDED].file && !files[FILE_PPROF].file)
+		return;
 	find_results(&results, run, profile, PAGE_LIMITS, false);
-	output_begin(page);
-	report_html(results.view, results.annotations, subject_of(&run->options), page);
+	for (enum extra_file kind = 0; kind < NR_FILES; kind++)
+		output_begin(&files[kind]);
+	if (files[FILE_HTML].file)
+		report_html(results.view, results.annotations, subject_of(&run->options),
+			    &files[FILE_HTML]);
+	if (files[FILE_FOLDED].file)
+		report_folded(results.view, &files[FILE_FOLDED]);
+	if (files[FILE_PPROF].file)
+		report_pprof(results.view, &files[FILE_PPROF]);
 	pool_release(&results.pool);
 }
 
@@ -132,7 +151,7 @@ static void give_hints(const struct run *run, const struct profile *profile)
 {
 	uint64_t samples = profile_totals(profile)->cost.samples;
 
-	if ((function || html_path) && !evsrc_names_can_disassemble())
+	if ((function || paths[FILE_HTML]) && !evsrc_names_can_disassemble())
 		notice("this build lists no instructions, since Zydis 4 was left out");
 	if (run->target != EVSRC_TARGET_COMMAND || run->options.json)
 		return;
@@ -143,14 +162,14 @@ static void give_hints(const struct run *run, const struct profile *profile)
 		notice("to name heap memory by the line that allocated it, add --allocs");
 }
 
-static int start(struct run *run, struct profiling *profiling, struct output *page)
+static int start(struct run *run, struct profiling *profiling, struct output *files)
 {
 	int status = profiling_prepare(profiling, run);
 
 	if (!status)
 		status = profiling_open(profiling, run);
-	if (!status && html_path)
-		status = output_reserve(page, html_path);
+	for (enum extra_file kind = 0; !status && kind < NR_FILES; kind++)
+		status = paths[kind] ? output_reserve(&files[kind], paths[kind]) : 0;
 	if (!status)
 		status = output_reserve(&run->out, run->options.output);
 	return status ? status : run_start(run);
@@ -174,37 +193,59 @@ static int choose_grouping(struct run *run, struct profiling *profiling)
 	return status;
 }
 
+/* An export to standard output takes the place of the tables, unless those were asked for. */
+static int check_outputs(const struct options *options, bool *has_tables)
+{
+	static const char *const names[] = {
+		[FILE_HTML] = "html", [FILE_FOLDED] = "folded", [FILE_PPROF] = "pprof"
+	};
+
+	*has_tables = true;
+	if (layout_name && function && !options->json)
+		return bad_usage(
+			"--layout and --annotate each take the place of the tables; use one");
+	for (enum extra_file kind = 0; kind < NR_FILES; kind++) {
+		if (!paths[kind] || options->output || !outputs_collide(paths[kind], "-"))
+			continue;
+		if (kind == FILE_HTML || options->json || layout_name || function)
+			return bad_usage(
+				"--%s needs a file of its own; -o sends the tables elsewhere",
+				names[kind]);
+		*has_tables = false;
+	}
+	if (paths[FILE_PPROF] && !strcmp(paths[FILE_PPROF], "-") && isatty(STDOUT_FILENO))
+		return bad_usage("--pprof writes binary data; give it a file or a pipe");
+	return 0;
+}
+
 static int mem(struct run *run)
 {
-	bool has_several_inputs = run->options.inputs.list.count > 1;
+	bool has_several_inputs = run->options.inputs.list.count > 1, has_tables;
 	/* Several recordings have no common axis of time, and so get no heat maps. */
-	struct profiling profiling = { .keep_samples = html_path && !has_several_inputs,
+	struct profiling profiling = { .keep_samples = paths[FILE_HTML] && !has_several_inputs,
 				       .merges_anonymous = has_several_inputs };
-	const struct profile *profile;
-	struct output page = { 0 };
+	struct output files[NR_FILES] = { 0 };
 	int status = choose_grouping(run, &profiling);
 
 	if (status >= 0)
 		return status;
-	if (layout_name && function && !run->options.json)
-		return bad_usage(
-			"--layout and --annotate each take the place of the tables; use one");
-	if (html_path && !strcmp(html_path, run->options.output ?: "-"))
-		return bad_usage("--html needs a file of its own; -o sends the tables elsewhere");
-	status = start(run, &profiling, &page);
+	status = check_outputs(&run->options, &has_tables);
+	if (!status)
+		status = start(run, &profiling, files);
 	if (!status)
 		status = profiling_read_all(&profiling);
 	/* If it is an error that left no samples, the files of an earlier run are better kept. */
 	if (!status && !profile_totals(profiling.profile)->cost.samples)
 		status = profiling_finish(&profiling);
 	if (!status) {
-		profile = profiling_result(&profiling);
-		status = write_tables(run, profile);
-		if (page.file)
-			write_page(run, profile, &page);
+		const struct profile *profile = profiling_result(&profiling);
+
+		status = has_tables ? write_tables(run, profile) : 0;
+		write_files(run, profile, files);
 		give_hints(run, profile);
 	}
-	status = output_close(&page) ?: status;
+	for (enum extra_file kind = 0; kind < NR_FILES; kind++)
+		status = output_close(&files[kind]) ?: status;
 	return profiling_close(&profiling) ?: status;
 }
 
@@ -225,8 +266,12 @@ const struct command mem_command = {
 			       "its source and instructions, with their samples"),
 			OPTION("layout", 0, OPTION_TEXT, &layout_name, "TYPE",
 			       "its fields with their samples, and a better order"),
-			OPTION("html", 0, OPTION_OUTPUT, &html_path, "FILE",
+			OPTION("html", 0, OPTION_OUTPUT, &paths[FILE_HTML], "FILE",
 			       "also write a page, with heat maps"),
+			OPTION("pprof", 0, OPTION_OUTPUT, &paths[FILE_PPROF], "FILE",
+			       "also write a profile for pprof, with the data as labels"),
+			OPTION("folded", 0, OPTION_OUTPUT, &paths[FILE_FOLDED], "FILE",
+			       "also write folded stacks for a flame graph"),
 			OPTION("rows", 0, OPTION_NUMBER, &rows, "N",
 			       "this many rows in each table"),
 			OPTION("all", 0, OPTION_FLAG, &all, NULL, "every row, with no name cut"),

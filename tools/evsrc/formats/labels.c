@@ -228,6 +228,20 @@ const char *label_line_data(const struct view *view, const struct line_access_ro
 	return label_object(view, row->object, member);
 }
 
+const char *label_waited_data(const struct view *view, const struct breakdown_row *row)
+{
+	bool shows_type = type_says_more(&row->typed, row->object);
+	const char *member = "", *object;
+
+	if (!row->object)
+		return shows_type ? label_typed(view, &row->typed) : NULL;
+	if (row->waited->evidence != LIKELY_OBJECT)
+		member = rows_member(view, row->object, row->waited->offsets, 0);
+	object = label(view, "%s%s", row->object_is_likely ? "~" : "",
+		       label_object(view, row->object, member));
+	return shows_type ? label(view, "%s (%s)", object, label_typed(view, &row->typed)) : object;
+}
+
 const char *label_data(const struct view *view, const struct code_row *row)
 {
 	const struct object_part *first = row->cached.object ? &row->cached : row->parts;

@@ -3,6 +3,7 @@
 #ifndef FORMATS_LABELS_H
 #define FORMATS_LABELS_H
 
+#include "views/breakdown.h"
 #include "views/view.h"
 
 #define label(view, ...) pool_printf((view)->pool, __VA_ARGS__)
@@ -52,6 +53,9 @@ const char *label_pattern(const struct view *view, const struct code_row *row);
 const char *label_pattern_kind(enum pattern_kind kind);
 
 const char *label_line_data(const struct view *view, const struct line_access_row *row);
+
+/* "counters.sent", or "block from a.c:45 (account.balance)"; NULL if the row has no data. */
+const char *label_waited_data(const struct view *view, const struct breakdown_row *row);
 
 const char *label_access(bool reads, bool writes);
 const char *label_sharing(enum sharing_kind kind);

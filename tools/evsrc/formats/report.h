@@ -30,4 +30,8 @@ void report_json(const struct view *view, const struct annotations *annotations,
 void report_html(const struct view *view, const struct annotations *annotations,
 		 const char *subject, struct output *out);
 
+/* These two have every sample, whatever the view's limits. */
+void report_folded(const struct view *view, struct output *out);
+void report_pprof(const struct view *view, struct output *out);
+
 #endif

@@ -48,8 +48,7 @@ char *escape_text(const char *text, char *buffer, size_t size)
 	return buffer;
 }
 
-/* The caller frees it. NULL if memory ran out. */
-static char *escape_whole(const char *text)
+char *escape_whole(const char *text)
 {
 	size_t size = 4 * strlen(text) + 1;
 	char *buffer = malloc(size);
@@ -72,6 +71,26 @@ void escape_html(FILE *to, const char *text)
 
 	for (const char *c = safe; c && *c; c++)
 		fprintf(to, strchr("<>&\"'", *c) ? "&#%d;" : "%c", *c);
+	free(safe);
+}
+
+/* Flame-graph tools take a second number at the end of a line for the weight in another run. */
+static bool is_space_before_last_number(const char *text)
+{
+	return *text == ' ' && !text[1 + strspn(text + 1, "0123456789.")];
+}
+
+void escape_folded(FILE *to, const char *text)
+{
+	char *safe = escape_whole(text);
+
+	for (const char *c = safe; c && *c; c++) {
+		/* Some tools take a line that starts with # for a comment. */
+		if (*c == ';' || is_space_before_last_number(c) || (c == safe && *c == '#'))
+			fprintf(to, "\\x%02x", *c);
+		else
+			fputc(*c, to);
+	}
 	free(safe);
 }
 

@@ -14,11 +14,17 @@
  */
 char *escape_text(const char *text, char *buffer, size_t size);
 
+/* The same, never cut. The caller frees it. NULL if memory ran out. */
+char *escape_whole(const char *text);
+
 /* A JSON string of the escaped text; null for NULL. */
 json_t *escape_json(const char *text);
 
 /* Prints the escaped text for an HTML element, or for an attribute in quotes. */
 void escape_html(FILE *to, const char *text);
+
+/* Prints the escaped text as one frame of a folded stack. */
+void escape_folded(FILE *to, const char *text);
 
 /* Prints a CSV field: quoted if it must be, and never read as a formula. */
 void escape_csv(FILE *to, const char *text, const char *separator);

@@ -160,6 +160,15 @@ static void add_up(const struct view *view, struct object_row *row)
 	}
 }
 
+bool cell_counts_for_its_object(const struct view *view, const struct cell *cell)
+{
+	enum wait_kind wait = wait_of(view, cell);
+
+	if (wait == WAIT_CACHED)
+		return hash_get(&view->cached_objects, row_key(view, cell->object), 0);
+	return cell->object && wait == WAIT_FOR_DATA;
+}
+
 /* Ranks the rows of cached objects after those that the view has. */
 static void append_cached(struct view *view, struct object_row *rows, size_t count)
 {
@@ -192,6 +201,9 @@ void view_add_objects(struct view *view)
 			row.nr_cells++;
 		add_up(view, &row);
 		array_append(view->pool, &all, row);
+		if (row.is_cached)
+			hash_put(view->pool, &view->cached_objects, row_key(view, row.object), 0,
+				 view);
 		most_cached = max(most_cached, row.is_cached ? row.ranked.cost.samples : 0);
 	}
 	array_sort(&all, compare_names);

@@ -31,6 +31,16 @@ const char *rows_member(const struct view *view, const struct evsrc_object *obje
 	return pool_strdup(view->pool, path);
 }
 
+const char *rows_frame_name(const struct view *view, const struct evsrc_pc *code,
+			    const struct evsrc_frame *frame)
+{
+	const char *binary = code->module->name;
+
+	if (frame->function && *frame->function)
+		return frame->function;
+	return *binary == '[' ? binary : pool_printf(view->pool, "[%s]", binary);
+}
+
 bool member_says_something(const char *path)
 {
 	return path[strspn(path, "[]")];

@@ -229,6 +229,7 @@ struct view {
 	struct hash meetings; /* by cell: how often its accesses met those of another CPU */
 	struct hash spans; /* by object */
 	struct hash block_types; /* likewise */
+	struct hash cached_objects; /* those whose rows have is_cached */
 	bool has_lines_used_by_turns;
 	bool has_hot_line_of_several; /* threads, whether they contended or not */
 	size_t thinly_shared_lines; /* threads met in these, too seldom for a verdict on each */
@@ -276,6 +277,10 @@ static inline const char *rows_member_of_part(const struct view *view,
 	return rows_member(view, part->located_samples ? part->object : NULL, part->offsets,
 			   part->located_samples);
 }
+
+/* The function of one frame of @code; or its binary in brackets, if it has no name. */
+const char *rows_frame_name(const struct view *view, const struct evsrc_pc *code,
+			    const struct evsrc_frame *frame);
 
 /* "[]" only says that it is an array. */
 bool member_says_something(const char *path);
