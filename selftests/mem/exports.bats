@@ -98,3 +98,22 @@ exports_match() {
 	run -1 mem -i data --folded kept --pprof missing/profile
 	equal "$(<kept)" old
 }
+
+@test "the page has types and layouts, and a flame graph only if there are chains" {
+	need_timer
+	mem "${FAULTS[@]}" --html page -- "$PROGRAMS/objects" >/dev/null
+	contains "$(<page)" "<h2>Types"
+	grep -F '<summary>struct {...}: 8192 bytes, 100 samples' page
+	run -1 grep "Flame graph" page
+	{
+		echo "map 0x400000 0x1000 0 [<one>]"
+		echo "map 0x500000 0x1000 0 [two]"
+		repeat 3 "1 0x400010 0x2000000 0 0 3 chain=-512,0x400010,0x500021"
+		echo "1 0x500010 0 0 0 1 chain=-512,0x500010"
+	} | FORGE_CHAINS=1 forged --html page >/dev/null
+	is_plain_page page
+	equal "$(sed -n 's/^<span style="left:\(.*\);width:\(.*\);top:\([^;]*\);.*">\(.*\)<.*/\1 \2 \3 \4/p' page)" \
+		"0.000% 100.000% 0.0em [two]
+0.000% 75.000% 1.5em [&#60;one&#62;]
+0.000% 75.000% 3.0em data: anon at 0x1000000"
+}

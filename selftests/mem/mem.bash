@@ -67,3 +67,21 @@ forged() {
 repeat() {
 	yes "$(printf '%s\n' "${@:2}")" | head -n $(($1 * ($# - 1)))
 }
+
+# is_plain_page FILE: its elements are well nested, and it has no script and loads nothing.
+is_plain_page() {
+	python3 - "$1" <<-'END'
+		import re, sys
+		from html.parser import HTMLParser
+		class Page(HTMLParser):
+		    open = []
+		    def handle_starttag(self, tag, attrs):
+		        if tag != "meta":
+		            self.open.append(tag)
+		    def handle_endtag(self, tag):
+		        assert self.open.pop() == tag
+		text = open(sys.argv[1]).read()
+		Page().feed(text)
+		assert not Page.open and not re.search(r"<script|<link|src=|href=|url\(", text)
+	END
+}

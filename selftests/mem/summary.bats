@@ -142,23 +142,19 @@ load mem
 @test "--html is one well-formed page, whose map shows a sweep as a rising line" {
 	mem "${FAULTS[@]}" --html page -- "$PROGRAMS/objects" file mapped >out
 	contains "$(<out)" "Instructions"
-	run -1 grep -E '<script|<link|src=|href=|url\(' page
+	is_plain_page page
 	python3 - <<-'END'
 		from html.parser import HTMLParser
 		class Page(HTMLParser):
-		    open, maps = [], []
+		    maps = []
 		    def handle_starttag(self, tag, attrs):
 		        if tag == "svg":
 		            self.maps.append([])
 		        if tag == "rect":
 		            self.maps[-1].append((int(dict(attrs)["x"]), -int(dict(attrs)["y"])))
-		        if tag != "meta":
-		            self.open.append(tag)
-		    def handle_endtag(self, tag):
-		        assert self.open.pop() == tag
 		Page().feed(open("page").read())
 		heights = [y for x, y in sorted(Page.maps[0])]
-		assert not Page.open and len(set(heights)) == 32 and heights == sorted(heights), heights
+		assert len(set(heights)) == 32 and heights == sorted(heights), heights
 	END
 	for title in Instructions "Data objects" "Shared cache lines" "Nodes (sampled"; do
 		contains "$(<page)" "<h2>$title"

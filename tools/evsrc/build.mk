@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 #
-# The tool is a program and evsrc-profiler.so, which has mem and top; commands/commands.h says
+# The tool is a program and evsrc-profiler.so, which has mem, top and diff; commands/commands.h says
 # why. Each has its own copy of the library, and of the parts that both need.
 
 evsrc_objects = $(call objects,$(wildcard $(addprefix tools/evsrc/,$(1))))
@@ -13,7 +13,7 @@ IN_PROGRAM := $(call evsrc_objects,main.c \
 	$(addprefix commands/,doctor.c encode.c list*.c record.c stat.c))
 OTHER_TERMINAL := $(call evsrc_objects,tui/$(if $(HAVE_ncursesw),no_)terminal.c)
 PROFILER_OBJECTS := $(filter-out $(IN_PROGRAM) $(OTHER_TERMINAL),$(EVSRC_OBJECTS)) $(NAMES_OBJECTS) $(LIB_OBJECTS)
-PROFILER_LIBS := $(jansson_LIBS) $(ncursesw_LIBS) $(NAMES_LIBS) $(LIB_LIBS)
+PROFILER_LIBS := $(jansson_LIBS) $(ncursesw_LIBS) $(NAMES_LIBS) $(LIB_LIBS) -lm
 PROFILER_FLAGS := -shared -Wl,--version-script,tools/evsrc/profiler.map
 
 $(EVSRC_OBJECTS): PART_CPPFLAGS := -Itools/evsrc $(jansson_CFLAGS) $(zlib_CFLAGS)

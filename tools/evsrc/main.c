@@ -10,9 +10,10 @@
 /* These have no main here: run_in_profiler() loads the real ones. */
 static const struct command mem_stub = { .name = "mem", .summary = MEM_SUMMARY };
 static const struct command top_stub = { .name = "top", .summary = TOP_SUMMARY };
+static const struct command diff_stub = { .name = "diff", .summary = DIFF_SUMMARY };
 
 static const struct command *const commands[] = {
-	&mem_stub,     &top_stub,     &trace_command,  &record_command,
+	&mem_stub,     &top_stub,     &trace_command,  &record_command, &diff_stub,
 	&stat_command, &list_command, &encode_command, &doctor_command,
 };
 

@@ -18,6 +18,7 @@ extern const struct command record_command;
  */
 extern const struct command mem_command;
 extern const struct command top_command;
+extern const struct command diff_command;
 extern const struct command named_record_command;
 extern const struct command named_trace_command;
 extern const struct command doctor_test_command;
@@ -36,6 +37,8 @@ extern const struct command doctor_test_command;
 #define MEM_SUMMARY \
 	"Show which lines wait for which data: code, objects, shared cache lines, nodes."
 #define TOP_SUMMARY "Show the tables of mem live, or live counts of events that cannot sample."
+#define DIFF_SUMMARY \
+	"Compare two recordings: which objects, types and functions got slower or faster."
 
 #define PROFILER_OBJECT "evsrc-profiler.so"
 

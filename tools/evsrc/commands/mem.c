@@ -49,7 +49,7 @@ static void find_results(struct results *results, const struct run *run,
 		.by_samples = run->options.sort_by_samples,
 		.by_instruction = by_instruction,
 		.wants_stacks = run->options.call_chains,
-		.wants_types = by_instruction || layout_name,
+		.wants_types = by_instruction || layout_name || paths[FILE_HTML],
 		.by = grouping,
 	};
 

@@ -6,8 +6,8 @@
 
 int evsrc_profiler_main(int argc, char **argv)
 {
-	static const struct command *const others[] = { &top_command, &named_record_command,
-							&named_trace_command,
+	static const struct command *const others[] = { &top_command, &diff_command,
+							&named_record_command, &named_trace_command,
 							&doctor_test_command };
 
 	for (size_t i = 0; i < ARRAY_SIZE(others); i++)

@@ -3,40 +3,11 @@
 #include <string.h>
 
 #include "formats/findings.h"
+#include "formats/json_values.h"
 #include "formats/labels.h"
 #include "formats/report.h"
 #include "views/blame.h"
 #include "views/code.h"
-
-static json_t *number(uint64_t value)
-{
-	return value <= INT64_MAX ? json_integer((json_int_t)value) : json_real((double)value);
-}
-
-static json_t *number_if(bool is_known, uint64_t value)
-{
-	return is_known ? number(value) : json_null();
-}
-
-static json_t *text_if_any(const char *text)
-{
-	return escape_json(text && *text ? text : NULL);
-}
-
-static void append(json_t *array, json_t *value)
-{
-	if (json_array_append_new(array, value))
-		exit_out_of_memory();
-}
-
-/* Adds the keys of @more to @object, and returns that. */
-static json_t *with(json_t *object, json_t *more)
-{
-	if (json_object_update(object, more))
-		exit_out_of_memory();
-	json_decref(more);
-	return object;
-}
 
 static json_t *cost_json(const struct view *view, const struct cost *cost)
 {

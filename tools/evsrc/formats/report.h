@@ -5,6 +5,7 @@
 
 #include "print/output.h"
 #include "views/annotation.h"
+#include "views/diff.h"
 #include "views/layout.h"
 #include "views/view.h"
 
@@ -33,5 +34,12 @@ void report_html(const struct view *view, const struct annotations *annotations,
 /* These two have every sample, whatever the view's limits. */
 void report_folded(const struct view *view, struct output *out);
 void report_pprof(const struct view *view, struct output *out);
+
+/* @limits say how many rows each table has. */
+void report_diff_text(const struct diff *diff, const struct row_limits *limits,
+		      enum text_length length, struct output *out);
+void report_diff_html(const struct diff *diff, const struct row_limits *limits, const char *subject,
+		      struct output *out);
+void report_diff_json(const struct diff *diff, struct output *out);
 
 #endif

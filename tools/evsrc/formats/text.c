@@ -7,6 +7,7 @@
  */
 #include <string.h>
 
+#include "formats/diff_sections.h"
 #include "formats/findings.h"
 #include "formats/labels.h"
 #include "formats/report.h"
@@ -194,6 +195,24 @@ void report_layout(const struct view *view, const struct layout *layout, enum te
 	sections_of_layout(&members, &proposal, view, layout);
 	print_section(view, &members, width_for(length, out), out);
 	print_section(view, &proposal, width_for(length, out), out);
+}
+
+void report_diff_text(const struct diff *diff, const struct row_limits *limits,
+		      enum text_length length, struct output *out)
+{
+	const struct view *view = diff->views[BEFORE];
+
+	print_line(out, label_diff_side(diff, BEFORE));
+	print_line(out, label_diff_side(diff, AFTER));
+	if (label_simulated(view))
+		print_line(out, label_simulated(view));
+	print_line(out, label_diff_total(diff));
+	for (size_t i = 0; i < NR_DIFF_SECTIONS; i++) {
+		struct section section = { 0 };
+
+		section_of_diff(&section, diff, i, limits);
+		print_section(view, &section, width_for(length, out), out);
+	}
 }
 
 void report_text(const struct view *view, const struct annotations *annotations,

@@ -89,6 +89,7 @@ struct cell {
 	uint64_t writes;
 	struct evsrc_offsets offsets; /* in the object */
 	struct cost cost;
+	double *squares; /* by measure, the sum of the squares of the weights; NULL unless it is kept */
 	/* Only in a variable, and only up to MAX_OFFSET_COSTS; else it is empty. */
 	ARRAY(struct offset_cost) offset_costs;
 	struct latencies latencies;

@@ -339,6 +339,18 @@ static bool count_level_and_latency(struct pool *pool, const struct counted *cou
 			     sample->latency);
 }
 
+static bool count_square(struct pool *pool, const struct counted *counted)
+{
+	double weight = (double)counted->weight.value;
+	struct cell *cell = counted->cell;
+
+	if (!cell->squares)
+		cell->squares = pool_calloc(pool, MAX_MEASURES, sizeof(*cell->squares));
+	if (cell->squares)
+		cell->squares[counted->weight.measure] += weight * weight;
+	return cell->squares;
+}
+
 static bool count_timer(struct profile *profile, struct counted *counted)
 {
 	struct timer_totals *totals = &profile->counts.totals.timer;
@@ -462,6 +474,8 @@ static bool count_sample(struct profile *profile, const struct evsrc_sample *sam
 	cell->reads += !!(counted.access & ACCESS_READ);
 	cell->writes += !!(counted.access & ACCESS_WRITE);
 	if (EVSRC_ORIGIN(sample->flags) == EVSRC_ORIGIN_TIMER && !count_timer(profile, &counted))
+		return false;
+	if (profile->opts.keep_squares && !count_square(&profile->counts.pool, &counted))
 		return false;
 	if (sample->nr_regions && !count_regions(profile, &counted))
 		return false;

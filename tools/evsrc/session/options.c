@@ -79,10 +79,12 @@ static void gather_specs(struct option_parser *p)
 	    OPTION("ldlat", 0, OPTION_NUMBER, &o->ldlat, "CYCLES",
 		   "only loads slower than this (hardware)"),
 	    OPTION("freq", 'F', OPTION_NUMBER, &o->frequency, "HZ", "samples a second"),
-	    OPTION("count", 'c', OPTION_NUMBER, &o->period, "PERIOD", "events for each sample"),
+	    OPTION("count", 'c', OPTION_NUMBER, &o->period, "PERIOD", "events for each sample"));
+	ADD(p, takes & (TAKES_SAMPLING | TAKES_REGION),
 	    OPTION("region", 0, OPTION_TEXT, &o->region, "NAME",
 		   "only while the program is in this region (evsrc_region_begin)",
-		   .is_single = true),
+		   .is_single = true));
+	ADD(p, takes & TAKES_SAMPLING,
 	    OPTION("ring", 0, OPTION_SIZE, &o->ring_bytes, "SIZE",
 		   "each CPU's ring, such as 512K or 4M; more loses fewer samples",
 		   .most = 1 << 30));
@@ -203,8 +205,10 @@ static int set_value(struct option_parser *p, const struct option_spec *spec, co
 	const char **given = &p->given[spec - p->specs];
 
 	if (spec->is_single && *given && strcmp(*given, text) != 0)
-		return bad_usage("-%c is given twice, as \"%s\" and \"%s\"; one run takes one",
-				 spec->letter, *given, text);
+		return bad_usage("%s%s is given twice, as \"%s\" and \"%s\"; one run takes one",
+				 spec->letter ? "-" : "--",
+				 spec->letter ? (char[]){ spec->letter, '\0' } : spec->name, *given,
+				 text);
 	*given = text;
 	if (spec->type == OPTION_SIZE)
 		return set_size(spec, text);

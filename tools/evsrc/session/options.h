@@ -23,6 +23,7 @@ enum option_group {
 	TAKES_PAGES = 1024,
 	TAKES_INPUTS = 2048, /* -i, as often as the user likes */
 	TAKES_INPUT_WORDS = 4096, /* each word that is no option is an input */
+	TAKES_REGION = 8192, /* also a part of TAKES_SAMPLING */
 };
 
 enum option_type {

@@ -62,6 +62,9 @@ int profiling_open_sampler(struct profiling *profiling, struct run *run,
 	struct evsrc_error err;
 
 	sampling_set_opts(run, opts);
+	/* With a file, -e picks among its events, which the profile does. */
+	if (profiling->profile && opts->input)
+		opts->events = NULL;
 	opts->call_chains |= run->options.call_chains;
 	return sampling_begin(&profiling->sampling, run,
 			      evsrc_names_open_sampler(profiling->names, opts, &err), &err);
@@ -89,16 +92,13 @@ int profiling_open(struct profiling *profiling, struct run *run)
 		.keep_samples = profiling->keep_samples,
 		.slice_all = profiling->by_thread || profiling->by_caller,
 		.by_thread = profiling->by_thread,
+		.keep_squares = profiling->keep_squares,
 		.merges_anonymous = profiling->merges_anonymous,
 		.names = profiling->names,
+		.only_event = options->input ? options->events : NULL,
 		.only_region = options->region,
 	};
 
-	/* With a file, -e picks among its events. */
-	if (options->input) {
-		profile_opts.only_event = options->events;
-		options->events = NULL;
-	}
 	profiling->profile = profile_open(&profile_opts);
 	if (!profiling->profile)
 		return failure("out of memory");
@@ -147,6 +147,21 @@ int profiling_read_all(struct profiling *profiling)
 	return status;
 }
 
+int profiling_read_file(struct profiling *profiling, struct run *run, const char *path)
+{
+	int status;
+
+	run->options.input = path;
+	status = profiling_prepare(profiling, run);
+	if (!status)
+		status = profiling_open(profiling, run);
+	if (status)
+		return status;
+	read_to_end(profiling);
+	close_sampler(profiling);
+	return profiling->status;
+}
+
 const struct profile *profiling_result(struct profiling *profiling)
 {
 	evsrc_names_update(profiling->names);
@@ -182,11 +197,16 @@ int profiling_finish(struct profiling *profiling)
 	return profiling->status;
 }
 
+void profiling_discard(struct profiling *profiling)
+{
+	profile_close(profiling->profile);
+	evsrc_names_close(profiling->names);
+}
+
 int profiling_close(struct profiling *profiling)
 {
 	int status = profiling_finish(profiling);
 
-	profile_close(profiling->profile);
-	evsrc_names_close(profiling->names);
+	profiling_discard(profiling);
 	return status;
 }

@@ -11,6 +11,7 @@ struct profiling {
 	bool by_thread;
 	bool by_caller;
 	bool keep_samples;
+	bool keep_squares;
 	bool merges_anonymous;
 	bool follows_allocs;
 	bool is_finished;
@@ -30,6 +31,12 @@ int profiling_open(struct profiling *profiling, struct run *run);
  */
 int profiling_read_all(struct profiling *profiling);
 
+/*
+ * In place of all the steps above, for a command that gives each of its inputs a profile. Notices
+ * start with @path from now on. Returns an exit status.
+ */
+int profiling_read_file(struct profiling *profiling, struct run *run, const char *path);
+
 /* The profile, with the losses so far. */
 const struct profile *profiling_result(struct profiling *profiling);
 
@@ -41,6 +48,9 @@ int profiling_finish(struct profiling *profiling);
 
 /* The same, and closes. */
 int profiling_close(struct profiling *profiling);
+
+/* Closes, and tells nothing more. Its sampler must be closed, or never have opened. */
+void profiling_discard(struct profiling *profiling);
 
 /* In place of profiling_open(), for a command that needs names and no profile. */
 int profiling_open_sampler(struct profiling *profiling, struct run *run,

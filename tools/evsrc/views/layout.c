@@ -291,23 +291,26 @@ static bool has_name(const struct view *view, const struct evsrc_type *type, con
 			  is_called(view, type->short_name, typed));
 }
 
+const struct layout *layout_of_type(const struct view *view, const struct type_row *type)
+{
+	struct layout *layout = pool_alloc(view->pool, sizeof(*layout));
+
+	layout->type = type;
+	add_members(view, layout);
+	add_costs(view, layout);
+	if (!layout->obstacle)
+		propose(view, layout);
+	return layout;
+}
+
 const struct layout *layout_of_name(const struct view *view, struct suggestion *name)
 {
 	array_for_each(type, &view->types.list) {
-		struct layout *layout;
-
 		if (!type->type->is_record)
 			continue;
 		suggestion_offer(name, type->type->short_name);
-		if (!has_name(view, type->type, name->typed))
-			continue;
-		layout = pool_alloc(view->pool, sizeof(*layout));
-		layout->type = type;
-		add_members(view, layout);
-		add_costs(view, layout);
-		if (!layout->obstacle)
-			propose(view, layout);
-		return layout;
+		if (has_name(view, type->type, name->typed))
+			return layout_of_type(view, type);
 	}
 	return NULL;
 }

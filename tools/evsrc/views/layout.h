@@ -53,6 +53,9 @@ struct layout {
 	uint64_t lines_after;
 };
 
+/* @type is a record. */
+const struct layout *layout_of_type(const struct view *view, const struct type_row *type);
+
 /* For the most costly type of the name that was typed; NULL if none has samples. */
 const struct layout *layout_of_name(const struct view *view, struct suggestion *name);
 

@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
+#include "session/comparing.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "common/text.h"
+#include "print/notice.h"
+
+#define TEXT_SIZE 512
+
+static const char *describe(const struct measure *measure, char text[TEXT_SIZE])
+{
+	if (measure->kind == MEASURE_WAITING)
+		snprintf(text, TEXT_SIZE, "cycles of %s latency",
+			 evsrc_latency_kind_name(measure->latency_kind));
+	else if (measure->kind == MEASURE_TIME)
+		snprintf(text, TEXT_SIZE, "time in ns");
+	else
+		snprintf(text, TEXT_SIZE, "events of %s", measure->event ?: "stores");
+	return text;
+}
+
+/* The length of an event's name without modifiers such as ":u". */
+static size_t plain_length(const char *event)
+{
+	const char *colon = strrchr(event, ':');
+
+	if (colon && !colon[1 + strspn(colon + 1, "ukhpPGHIDe")])
+		return (size_t)(colon - event);
+	return strlen(event);
+}
+
+static bool is_same_measure(const struct measure *a, const struct measure *b)
+{
+	if (a->kind != b->kind || a->latency_kind != b->latency_kind)
+		return false;
+	return a->kind != MEASURE_EVENTS || (plain_length(a->event) == plain_length(b->event) &&
+					     !strncmp(a->event, b->event, plain_length(a->event)));
+}
+
+static const char *list_events(const struct profile *profile, char text[TEXT_SIZE])
+{
+	*text = '\0';
+	array_for_each(event, &profile_totals(profile)->events)
+		if (event->is_counted)
+			text_append(text, TEXT_SIZE, "%s%s", *text ? ", " : "", event->name);
+	return text;
+}
+
+/* Whether the main measure of @one has an event that @other lacks. */
+static bool has_other_event(const struct compared *one, const struct compared *other)
+{
+	array_for_each(event, &profile_totals(one->profile)->events) {
+		bool is_found = !event->is_counted ||
+				(one->measure->event && one->measure->event != event->name);
+
+		array_for_each(twin, &profile_totals(other->profile)->events)
+			is_found |= !strcmp(twin->name, event->name);
+		if (!is_found)
+			return true;
+	}
+	return false;
+}
+
+int check_comparable(const struct compared *before, const struct compared *after)
+{
+	bool is_simulated = profile_run(before->profile)->simulated;
+	char one[TEXT_SIZE], other[TEXT_SIZE];
+
+	if (!before->measure->samples || !after->measure->samples)
+		return failure("%s has no samples, so there is nothing to compare",
+			       before->measure->samples ? after->path : before->path);
+	if (!is_same_measure(before->measure, after->measure))
+		return failure(
+			"the recordings have different units, and cannot be compared: %s has %s, and %s has %s; record both with the same --source or -e",
+			before->path, describe(before->measure, one), after->path,
+			describe(after->measure, other));
+	if (is_simulated != !!profile_run(after->profile)->simulated)
+		return failure(
+			"the recordings cannot be compared: %s is from the register model, whose figures are made up",
+			is_simulated ? before->path : after->path);
+	if (has_other_event(before, after) || has_other_event(after, before))
+		notice("the events differ, which may itself change the weights: %s has %s, and %s has %s",
+		       before->path, list_events(before->profile, one), after->path,
+		       list_events(after->profile, other));
+	return 0;
+}
