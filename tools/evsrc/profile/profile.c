@@ -9,8 +9,6 @@
 #include "profile/levels.h"
 #include "profile/suspects.h"
 
-#define CACHED_CELLS 8192
-
 /* All that a clear forgets. */
 struct profile_counts {
 	struct pool pool;
@@ -19,6 +17,7 @@ struct profile_counts {
 	ARRAY(struct node_pair *) node_pairs;
 	struct slices slices;
 	struct hash cell_index; /* by stack and object */
+	struct hash cells_by_code; /* a shortcut to those with no caller: by code and object */
 	struct hash node_pair_index;
 	struct hash region_numbers; /* by the one address that the sampler has for each name */
 	struct levels levels;
@@ -26,7 +25,6 @@ struct profile_counts {
 	struct thread_clocks clocks;
 	struct reservoir reservoir;
 	struct node_pair *last_node_pair;
-	struct cell *cached_cells[CACHED_CELLS]; /* by code and object */
 };
 
 struct profile {
@@ -196,7 +194,7 @@ static struct cell *cell_of(struct profile *profile, const struct evsrc_sample *
 	const struct evsrc_pc *call = NULL;
 	struct profile_counts *counts = &profile->counts;
 	const struct stack *stack, *caller = NULL;
-	struct cell **cached;
+	struct cell *cell;
 
 	if (sample->stack_top || sample->chain)
 		call = evsrc_names_routine_caller(profile->opts.names, sample);
@@ -204,15 +202,20 @@ static struct cell *cell_of(struct profile *profile, const struct evsrc_sample *
 		caller = slices_stack(&counts->slices, &counts->pool, NULL, call);
 		if (!caller)
 			return NULL;
+	} else {
+		cell = hash_get(&counts->cells_by_code, (uintptr_t)code,
+				data_key(object, evidence));
+		if (cell)
+			return cell;
 	}
-	cached = &counts->cached_cells[cache_index((uintptr_t)code * 3 + data_key(object, evidence),
-						   CACHED_CELLS)];
-	if (*cached && (*cached)->object == object && (*cached)->evidence == evidence &&
-	    (*cached)->stack->code == code && (*cached)->stack->caller == caller)
-		return *cached;
 	stack = slices_stack(&counts->slices, &counts->pool, caller, code);
-	*cached = stack ? get_cell(profile, stack, object, evidence) : NULL;
-	return *cached;
+	cell = stack ? get_cell(profile, stack, object, evidence) : NULL;
+	if (!cell || call || cell->object != object)
+		return cell;
+	return hash_put(&counts->pool, &counts->cells_by_code, (uintptr_t)code,
+			data_key(object, evidence), cell) ?
+		       cell :
+		       NULL;
 }
 
 /* One instruction may serve a few members of a variable, through a pointer. */

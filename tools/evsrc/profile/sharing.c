@@ -92,27 +92,47 @@ static struct line_user *user_of(const struct shared_line *line, pid_t tid)
 	return hash_get(&line->users, (uint64_t)tid, 0);
 }
 
-static bool add_user(struct pool *pool, struct shared_line *line, const struct sighting *seen)
+/* NULL if memory ran out. */
+static struct line_user *add_user(struct pool *pool, struct shared_line *line,
+				  const struct sighting *seen)
 {
-	struct line_user *user = user_of(line, seen->access.tid);
+	struct line_user *user = pool_alloc(pool, sizeof(*user));
 
-	line->spans_processes |= line->pid && seen->pid != line->pid;
-	if (!user && line->users.count == MAX_LINE_ACCESSES)
-		return true;
-	if (!user) {
-		user = pool_alloc(pool, sizeof(*user));
-		if (!user || !hash_put(pool, &line->users, (uint64_t)seen->access.tid, 0, user))
-			return false;
-		*user = (struct line_user){ .tid = seen->access.tid,
-					    .cpu = seen->cpu,
-					    .first_time = seen->time,
-					    .first_cpu_ns = seen->cpu_ns };
-	}
+	if (!user || !hash_put(pool, &line->users, (uint64_t)seen->access.tid, 0, user))
+		return NULL;
+	*user = (struct line_user){ .tid = seen->access.tid,
+				    .cpu = seen->cpu,
+				    .first_time = seen->time,
+				    .first_cpu_ns = seen->cpu_ns };
+	return user;
+}
+
+/* Only the thread's own accesses are searched, so the time does not grow with the threads. */
+static bool count_for_user(struct pool *pool, struct shared_line *line, struct line_user *user,
+			   const struct sighting *seen)
+{
+	struct line_access access = seen->access;
+
 	user->cpu = user->cpu == seen->cpu ? user->cpu : ANY_CPU;
 	user->last_time = seen->time;
 	user->last_cpu_ns = seen->cpu_ns;
-	user->samples += seen->access.samples;
-	user->writes += seen->access.kind & ACCESS_WRITE ? seen->access.samples : 0;
+	user->samples += access.samples;
+	user->writes += access.kind & ACCESS_WRITE ? access.samples : 0;
+	for (size_t number = user->newest_access; number;) {
+		struct line_access *known = &line->accesses.at[number - 1];
+
+		if (is_same(known, &access)) {
+			merge(known, &access);
+			return true;
+		}
+		number = known->earlier_of_thread;
+	}
+	if (line->accesses.count == MAX_LINE_ACCESSES)
+		return true;
+	access.earlier_of_thread = user->newest_access;
+	if (!array_add(pool, &line->accesses, access))
+		return false;
+	user->newest_access = (uint16_t)line->accesses.count;
 	return true;
 }
 
@@ -122,12 +142,12 @@ static bool keeps_writing(const struct line_user *user)
 }
 
 /* Of a load and the store that follows it, the load may get nearly all of the timer's samples. */
-static bool changes_hands(const struct shared_line *line, const struct sighting *seen)
+static bool changes_hands(const struct shared_line *line, const struct line_user *user,
+			  const struct sighting *seen)
 {
 	struct line_access last = line->last;
 
-	if (keeps_writing(user_of(line, last.tid)) ||
-	    keeps_writing(user_of(line, seen->access.tid)))
+	if (keeps_writing(line->last_user) || keeps_writing(user))
 		last.kind |= ACCESS_WRITE;
 	return line->cost.samples && is_handover(&last, line->last_cpu, seen);
 }
@@ -141,28 +161,28 @@ static bool is_quick_return(const struct line_user *user, const struct sighting 
 static bool add_access(struct pool *pool, struct shared_line *line, const struct sighting *seen)
 {
 	const struct line_access *access = &seen->access;
+	struct line_user *user = user_of(line, access->tid);
 
-	if (changes_hands(line, seen)) {
+	if (changes_hands(line, user, seen)) {
 		line->handovers++;
 		line->met_in_company |= seen->is_in_company;
 		line->simultaneous += seen->cpu_ns && seen->running_since < line->last_time;
-		line->quick_returns += is_quick_return(user_of(line, access->tid), seen);
-		line->came_back |= !!user_of(line, access->tid);
+		line->quick_returns += is_quick_return(user, seen);
+		line->came_back |= !!user;
 	}
 	cost_add_access(&line->cost, access);
 	line->modified += access->kind & ACCESS_MODIFIED ? access->samples : 0;
 	line->last = *access;
 	line->last_time = seen->time;
 	line->last_cpu = seen->cpu;
-	if (!add_user(pool, line, seen))
-		return false;
-	array_for_each(known, &line->accesses)
-		if (is_same(known, access)) {
-			merge(known, access);
-			return true;
-		}
-	return line->accesses.count == MAX_LINE_ACCESSES ||
-	       array_add(pool, &line->accesses, *access);
+	line->spans_processes |= line->pid && seen->pid != line->pid;
+	if (!user && line->users.count < MAX_LINE_ACCESSES) {
+		user = add_user(pool, line, seen);
+		if (!user)
+			return false;
+	}
+	line->last_user = user;
+	return !user || count_for_user(pool, line, user, seen);
 }
 
 static void free_line(struct pool *pool, struct shared_line *line)

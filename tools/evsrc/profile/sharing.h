@@ -25,6 +25,7 @@ struct line_access {
 	uint8_t byte; /* of the line */
 	uint8_t kind; /* enum access_kind bits */
 	uint8_t size; /* in bytes; 0 if the sample does not say */
+	uint16_t earlier_of_thread; /* in its line's list: one more than that one's index, or 0 */
 };
 
 /* When and where one thread used a line. */
@@ -37,6 +38,7 @@ struct line_user {
 	uint64_t writes;
 	uint64_t first_cpu_ns; /* of its clock, at those two times */
 	uint64_t last_cpu_ns;
+	uint16_t newest_access; /* of its own in the line's list: one more than the index, or 0 */
 };
 
 struct shared_line {
@@ -51,6 +53,7 @@ struct shared_line {
 	bool spans_processes;
 	bool came_back; /* it was handed over to a thread that had used it before */
 	struct line_access last;
+	const struct line_user *last_user; /* NULL past the limit of users */
 	uint64_t last_time;
 	int last_cpu;
 	ARRAY(struct line_access) accesses;

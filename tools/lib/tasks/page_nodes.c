@@ -60,9 +60,12 @@ static int ask_kernel(struct page_nodes *nodes, const struct evsrc_sample *sampl
 /* What came from local RAM is on the CPU's node; of two nodes, remote RAM is the other. */
 static int infer(const struct page_nodes *nodes, const struct evsrc_sample *sample)
 {
-	struct evsrc_data_src src = evsrc_data_src_decode(sample->data_src);
+	struct evsrc_data_src src;
 
-	if (src.level != EVSRC_LEVEL_RAM || sample->cpu_node < 0)
+	if (sample->cpu_node < 0)
+		return -1;
+	src = evsrc_data_src_decode(sample->data_src);
+	if (src.level != EVSRC_LEVEL_RAM)
 		return -1;
 	if (src.locality == EVSRC_LOCAL)
 		return sample->cpu_node;
