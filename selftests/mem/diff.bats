@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 #
 # evsrc diff, on builds whose page faults are known and on forged samples.
-# shellcheck disable=SC2016,SC2154
+# shellcheck disable=SC2016,SC2094,SC2154
 
 load mem
 

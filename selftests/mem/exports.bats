@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 #
 # --pprof and --folded, as Go's pprof and flamegraph.pl read them.
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC2094
 
 load mem
 

@@ -30,10 +30,12 @@ forge() {
 @test "two builds share the rows of their variables, functions and types" {
 	compile app
 	record one.data ./app
-	compile app -O1 -no-pie
+	compile app -O1
 	record two.data ./app
 	mem --json --by function -i one.data -i two.data | holds '.[0] |
 		(.objects | map(select(.name == "records") | [.samples, .members[0].samples])) == [[200, 200]] and
+		(.instructions | map(select(.object == "records") | [.function, .samples])) ==
+			[["fill_globals", 100], ["fill_globals", 100]] and
 		(.groups | map(select(.function == "fill_globals")) | length) == 1 and
 		(.types | map(.name) | length == (unique | length))'
 }

@@ -45,10 +45,11 @@ static struct flame_node *add_code(struct flame_builder *builder, struct flame_n
 static struct flame_node *add_callers(struct flame_builder *builder, struct flame_node *base,
 				      const struct stack *stack)
 {
-	struct flame_node *node =
-		stack ? hash_get(&builder->nodes_of_stacks, (uintptr_t)stack, (uintptr_t)base) :
-			base;
+	struct flame_node *node;
 
+	if (!stack)
+		return base;
+	node = hash_get(&builder->nodes_of_stacks, (uintptr_t)stack, (uintptr_t)base);
 	if (node)
 		return node;
 	node = add_code(builder, add_callers(builder, base, stack->caller), stack->code);
