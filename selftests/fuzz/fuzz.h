@@ -20,4 +20,11 @@ struct evsrc_system *tree_open(void);
 void tree_replace(unsigned int number, const void *bytes, size_t size);
 void tree_restore(void);
 
+/* The path of a file in the folder that selftests/fuzz/run has prepared. It lasts until the next call. */
+const char *prepared_path(const char *name);
+void prepared_write(const char *name, const void *bytes, size_t size);
+
+/* Reads a prepared recording, with that folder as its --symfs, and writes every form of output. */
+void analyse(const char *name);
+
 #endif

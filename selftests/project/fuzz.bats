@@ -33,3 +33,15 @@ fuzz() {
 @test "fuzz sperf's arguments" {
 	fuzz sperf 5000
 }
+
+@test "fuzz call chains and heap blocks, through to every output" {
+	fuzz profile 150
+}
+
+@test "fuzz perf maps and jitdumps" {
+	fuzz jit 300
+}
+
+@test "fuzz the analysis on damaged debug data" {
+	fuzz debug_data 40
+}
