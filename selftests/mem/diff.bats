@@ -85,6 +85,23 @@ timer_file() {
 	compare --json --fail-above 0 fine coarse | holds '[.. | .significant? // empty] == []'
 }
 
+@test "several runs on each side are added up, if they are as many and of one event" {
+	for samples in 700 1000 1300 1500; do
+		timer_file $samples a=$samples
+	done
+	run -3 compare --fail-above 10 700 1000
+	compare --json --fail-above 10 --before 700 1300 --after 1000 --after 1000 |
+		holds '.[0].objects | map([.before, .after, .significant]) == [[2e9, 2e9, false]]'
+	run -3 compare --before 700 1300 --after 1500 1500 --fail-above 10
+	run -2 compare --before 700 1300 --after 1500
+	contains "$output" "--before has 2 recordings and --after has 1"
+	run -2 compare 1000 --before 700 --after 1500
+	contains "$output" "1000 follows neither"
+	echo "1 0x10 0x2000000 0 0 0x3" | "$PROGRAMS/forge" faults >other
+	run -1 compare --before 700 other --after 1000 1000
+	contains "$output" "700 and 1 more have different events"
+}
+
 @test "one very slow load is noise, and many slower ones are not" {
 	repeat 1000 "1 0x10 0x2000000 10 $LOAD_RAM $LOAD_TO_USE" | tee samples | "$PROGRAMS/forge" >before
 	{ cat samples && echo "1 0x10 0x2000000 10000 $LOAD_RAM $LOAD_TO_USE"; } | "$PROGRAMS/forge" >outlier

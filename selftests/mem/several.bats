@@ -49,8 +49,16 @@ forge() {
 	done
 	mem --json --by thread -i one -i two | holds '.[0] | (.groups | length) == 2 and
 		(.objects | map([.name, .samples])) == [["/no/such/one.bin", 3], ["/no/such/two.bin", 3]]'
+	for thread in 1 2; do
+		repeat 2 "$thread 0x10 0x2000000 0 $STORE $NO_LATENCY cpu=$thread" | forge alone$thread
+	done
+	mem --json -i alone1 alone2 alone1 alone2 alone1 alone2 | holds '.[0].cache_lines == []'
+}
+
+@test "a line that each of many ranks shares is one row" {
 	repeat 50 "1 0x10 0x2000000 0 $STORE $NO_LATENCY" "2 0x10 0x2000008 0 $STORE $NO_LATENCY cpu=1" | forge shared
-	mem --json -i shared -i shared | holds '.[0].cache_lines | length == 2 and all(.samples >= 99)'
+	mapfile -t ranks < <(repeat 300 shared)
+	mem -i "${ranks[@]}" | sed '1,/^Shared cache lines/d' | grep -E '^ +100\.0% .* anonymous memory '
 }
 
 @test "anonymous regions are one object, and units stay apart" {

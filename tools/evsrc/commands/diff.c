@@ -14,6 +14,7 @@
 #define PAGE_LIMITS ((struct row_limits){ .max_rows = 25, .min_share = 0.005 })
 #define MAX_NAMED_FAILURES 5
 
+static struct paths inputs[NR_SIDES];
 static const char *limit_text;
 static const char *html_path;
 static uint64_t rows;
@@ -34,6 +35,31 @@ static int parse_limit(double *percent)
 			 limit_text);
 }
 
+/* Returns an exit status. */
+static int choose_inputs(struct options *options)
+{
+	size_t before = inputs[BEFORE].list.count, after = inputs[AFTER].list.count,
+	       count = options->inputs.list.count;
+
+	if (before != after)
+		return bad_usage(
+			"--before has %zu recordings and --after has %zu; sums compare only if both have as many",
+			before, after);
+	if (before)
+		return count == before + after ?
+			       0 :
+			       bad_usage("%s follows neither --before nor --after",
+					 options->inputs.list.at[before + after]);
+	if (count != NR_SIDES)
+		return bad_usage(
+			"diff takes two recordings, and got %zu; several for each side go after --before and --after",
+			count);
+	for (enum side side = 0; side < NR_SIDES; side++)
+		if (!array_add(&options->pool, &inputs[side].list, options->inputs.list.at[side]))
+			return failure("out of memory");
+	return 0;
+}
+
 static struct row_limits limits_or(struct row_limits usual)
 {
 	return all || rows ? (struct row_limits){ .max_rows = rows ?: SIZE_MAX } : usual;
@@ -43,7 +69,6 @@ static struct row_limits limits_or(struct row_limits usual)
 static int write_diff(struct run *run, const struct diff *diff)
 {
 	struct row_limits text = limits_or(TEXT_LIMITS), on_page = limits_or(PAGE_LIMITS);
-	const char *const *paths = run->options.inputs.list.at;
 	struct output page = { 0 };
 	int status = html_path ? output_reserve(&page, html_path) : 0;
 
@@ -59,8 +84,9 @@ static int write_diff(struct run *run, const struct diff *diff)
 	output_begin(&page);
 	if (html_path)
 		report_diff_html(diff, &on_page,
-				 pool_printf(diff->views[BEFORE]->pool, "%s and %s", paths[BEFORE],
-					     paths[AFTER]),
+				 pool_printf(diff->views[BEFORE]->pool, "%s against %s",
+					     options_name_paths(&run->options, &inputs[BEFORE]),
+					     options_name_paths(&run->options, &inputs[AFTER])),
 				 &page);
 	return output_close(&page);
 }
@@ -99,10 +125,10 @@ static int compare(struct run *run, struct pool *pool, struct profiling *profili
 	for (enum side side = 0; side < NR_SIDES; side++) {
 		views[side] = view_build(pool, profilings[side].profile, &opts);
 		sides[side] =
-			(struct compared){ .path = run->options.inputs.list.at[side],
+			(struct compared){ .name = options_name_paths(&run->options, &inputs[side]),
 					   .profile = profilings[side].profile,
 					   .measure = ranking_measure(&views[side]->ranking, 0) };
-		notice_set_subject(sides[side].path);
+		notice_set_subject(sides[side].name);
 		status = profiling_finish(&profilings[side]);
 		notice_set_subject(NULL);
 		if (status)
@@ -118,24 +144,21 @@ static int compare(struct run *run, struct pool *pool, struct profiling *profili
 
 static int diff_main(struct run *run)
 {
-	const struct paths *inputs = &run->options.inputs;
 	struct profiling profilings[NR_SIDES] = { 0 };
 	struct pool pool = NEVER_FAILING_POOL;
 	double limit;
 	int status = parse_limit(&limit);
 
+	if (!status)
+		status = choose_inputs(&run->options);
 	if (status)
 		return status;
-	if (inputs->list.count != NR_SIDES)
-		return bad_usage(
-			"diff takes two recordings, and got %zu; such as: evsrc diff before.data after.data",
-			inputs->list.count);
 	if (html_path && !run->options.output && outputs_collide(html_path, "-"))
 		return bad_usage("--html needs a file of its own; -o sends the tables elsewhere");
 	for (enum side side = 0; !status && side < NR_SIDES; side++) {
 		profilings[side] =
 			(struct profiling){ .keep_squares = true, .merges_anonymous = true };
-		status = profiling_read_file(&profilings[side], run, inputs->list.at[side]);
+		status = profiling_read_files(&profilings[side], run, &inputs[side]);
 	}
 	if (!status)
 		status = compare(run, &pool, profilings, limit);
@@ -157,6 +180,10 @@ const struct command diff_command = {
 		(const struct option_spec[]){
 			OPTION("fail-above", 0, OPTION_TEXT, &limit_text, "PERCENT",
 			       "exit with 3 if the total or a row grew by more"),
+			OPTION("before", 0, OPTION_INPUTS, &inputs[BEFORE], "FILE...",
+			       "in place of the two files: several runs, which are added up"),
+			OPTION("after", 0, OPTION_INPUTS, &inputs[AFTER], "FILE...",
+			       "as many runs to compare with those"),
 			OPTION("html", 0, OPTION_OUTPUT, &html_path, "FILE", "also write a page"),
 			OPTION("rows", 0, OPTION_NUMBER, &rows, "N",
 			       "this many rows in each table"),

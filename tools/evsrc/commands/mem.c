@@ -102,10 +102,8 @@ static const char *subject_of(struct options *options)
 {
 	const char *text = *options->rest;
 
-	if (options->inputs.list.count > 1)
-		return pool_printf(&options->pool, "%s and %zu more", *options->inputs.list.at, options->inputs.list.count - 1) ?: "";
 	if (options->input)
-		return options->input;
+		return options_name_paths(options, &options->inputs);
 	if (options->pids.count)
 		return pool_printf(&options->pool, "process %d%s", (int)*options->pids.at, options->pids.count > 1 || options->children ? " and others" : "") ?:
 			       "";

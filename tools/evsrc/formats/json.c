@@ -322,8 +322,8 @@ static json_t *cacheline_json(const struct view *view, const struct cacheline_ro
 	with(result, cost_json(view, &row->ranked.cost));
 	return with(result,
 		    json_pack("{sb so so so so}", "likely", row->is_likely, "handovers",
-			      number(line->handovers), "modified",
-			      number_if(profile_level_name(view->profile, 0), line->modified),
+			      number(row->handovers), "modified",
+			      number_if(profile_level_name(view->profile, 0), row->modified),
 			      "threads", threads_json(&row->threads), "accesses", accesses));
 }
 

@@ -34,6 +34,7 @@ struct profile {
 	struct run_info run;
 	struct run_info cleared; /* only its times are used */
 	struct run_info earlier; /* of the recordings before this one */
+	bool had_events; /* in those */
 	struct object_finder finder;
 	struct profile_counts counts;
 };
@@ -85,6 +86,7 @@ void profile_next_recording(struct profile *profile)
 
 	profile->earlier = profile->run;
 	profile->run.earlier_recordings++;
+	profile->had_events = counts->totals.events.count;
 	array_for_each(event, &counts->totals.events)
 		event->name_in_samples = NULL;
 	hash_clear(&counts->pool, &counts->region_numbers);
@@ -145,6 +147,7 @@ static struct event_count *get_event(struct profile *profile, const char *name)
 			return event;
 		}
 	}
+	profile->run.has_later_events |= profile->had_events && (!only || strstr(name, only));
 	added = keep_text(profile, name) ? array_push(&counts->pool, &counts->totals.events) : NULL;
 	if (added)
 		*added = (struct event_count){ .name = keep_text(profile, name),

@@ -55,6 +55,7 @@ struct run_info {
 	const char *only_event;
 	const char *only_region; /* the sampler drops the samples of all others; or NULL */
 	size_t earlier_recordings; /* before the last one */
+	bool has_later_events; /* one is not in the first recording that has samples */
 	uint64_t lost;
 	uint64_t cpu_time_ns; /* this and the next are since the last clear */
 	uint64_t unsampled_kernel_ns;

@@ -63,6 +63,11 @@ static bool has_other_event(const struct compared *one, const struct compared *o
 	return false;
 }
 
+static bool is_mixed(const struct compared *side)
+{
+	return profile_run(side->profile)->has_later_events;
+}
+
 int check_comparable(const struct compared *before, const struct compared *after)
 {
 	bool is_simulated = profile_run(before->profile)->simulated;
@@ -70,19 +75,24 @@ int check_comparable(const struct compared *before, const struct compared *after
 
 	if (!before->measure->samples || !after->measure->samples)
 		return failure("%s has no samples, so there is nothing to compare",
-			       before->measure->samples ? after->path : before->path);
+			       before->measure->samples ? after->name : before->name);
+	if (is_mixed(before) || is_mixed(after))
+		return failure(
+			"the recordings %s have different events, and cannot be added up for a comparison: %s",
+			is_mixed(before) ? before->name : after->name,
+			list_events((is_mixed(before) ? before : after)->profile, one));
 	if (!is_same_measure(before->measure, after->measure))
 		return failure(
 			"the recordings have different units, and cannot be compared: %s has %s, and %s has %s; record both with the same --source or -e",
-			before->path, describe(before->measure, one), after->path,
+			before->name, describe(before->measure, one), after->name,
 			describe(after->measure, other));
 	if (is_simulated != !!profile_run(after->profile)->simulated)
 		return failure(
 			"the recordings cannot be compared: %s is from the register model, whose figures are made up",
-			is_simulated ? before->path : after->path);
+			is_simulated ? before->name : after->name);
 	if (has_other_event(before, after) || has_other_event(after, before))
 		notice("the events differ, which may itself change the weights: %s has %s, and %s has %s",
-		       before->path, list_events(before->profile, one), after->path,
+		       before->name, list_events(before->profile, one), after->name,
 		       list_events(after->profile, other));
 	return 0;
 }

@@ -6,7 +6,7 @@
 #include "profile/profile.h"
 
 struct compared {
-	const char *path;
+	const char *name; /* of its file or files */
 	const struct profile *profile;
 	const struct measure *measure; /* the main one */
 };

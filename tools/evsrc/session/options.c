@@ -193,8 +193,21 @@ static int set_size(const struct option_spec *spec, const char *text)
 			 spec->name, spec->most >> 20, text);
 }
 
-static int add_input(struct options *options, const char *path)
+const char *options_name_paths(struct options *options, const struct paths *paths)
 {
+	const char *first = *paths->list.at;
+
+	if (paths->list.count == 1)
+		return first;
+	return pool_printf(&options->pool, "%s and %zu more", first, paths->list.count - 1) ?:
+											      first;
+}
+
+/* @paths is the list of the option that gave it. */
+static int add_input(struct options *options, struct paths *paths, const char *path)
+{
+	if (paths != &options->inputs && !array_add(&options->pool, &paths->list, path))
+		return failure("out of memory");
 	options->input = options->input ?: path;
 	return array_add(&options->pool, &options->inputs.list, path) ? GO_ON :
 									failure("out of memory");
@@ -215,7 +228,7 @@ static int set_value(struct option_parser *p, const struct option_spec *spec, co
 	if (spec->type == OPTION_NUMBER)
 		return set_number(spec, text);
 	if (spec->type == OPTION_INPUTS)
-		return add_input(p->options, text);
+		return add_input(p->options, spec->value, text);
 	if (spec->type == OPTION_FLAG)
 		*(bool *)spec->value = true;
 	else if (spec->type == OPTION_TEXT || spec->type == OPTION_OUTPUT)
@@ -277,10 +290,10 @@ static int read_options(struct option_parser *p, int argc, char **argv)
 		/* As after "-i rank*.data". */
 		while (status == GO_ON && p->specs[i].type == OPTION_INPUTS && optind < argc &&
 		       argv[optind][0] != '-')
-			status = add_input(p->options, argv[optind++]);
+			status = add_input(p->options, p->specs[i].value, argv[optind++]);
 	}
 	while (status == GO_ON && p->command->takes & TAKES_INPUT_WORDS && optind < argc)
-		status = add_input(p->options, argv[optind++]);
+		status = add_input(p->options, &p->options->inputs, argv[optind++]);
 	p->options->rest = argv + optind;
 	return status;
 }
@@ -418,7 +431,7 @@ static int check_output(const struct option_parser *p, size_t index)
 static int check_files(const struct option_parser *p)
 {
 	struct options *o = p->options;
-	int status = o->input && !o->inputs.list.count ? add_input(o, o->input) : GO_ON;
+	int status = o->input && !o->inputs.list.count ? add_input(o, &o->inputs, o->input) : GO_ON;
 	size_t from_stdin = 0;
 
 	array_for_each(input, &o->inputs.list)

@@ -67,7 +67,7 @@ struct options {
 	const char *nodes;
 	ARRAY(pid_t) pids;
 	const char *input; /* the one that is being read */
-	struct paths inputs;
+	struct paths inputs; /* all of them, whichever option gave them */
 	uint64_t ldlat;
 	uint64_t frequency;
 	uint64_t period;
@@ -114,6 +114,9 @@ int options_parse(struct options *options, const struct command *command, int ar
  */
 int options_choose(const char *typed, const char *const *names, const char *what,
 		   const char *choices, size_t *index);
+
+/* "a.data", or "a.data and 3 more". @paths is not empty. */
+const char *options_name_paths(struct options *options, const struct paths *paths);
 
 /* Appends @text to a comma list. False if memory ran out. */
 bool options_join(struct options *options, const char **list, const char *text);

@@ -122,44 +122,50 @@ static void close_sampler(struct profiling *profiling)
 	profiling->status = profiling->status ?: status;
 }
 
-int profiling_read_all(struct profiling *profiling)
+/* The sampler of the first input is open. Returns an exit status if another cannot be opened. */
+static int read_inputs(struct profiling *profiling, const struct paths *inputs)
 {
 	struct run *run = profiling->sampling.run;
-	const struct paths *inputs = &run->options.inputs;
 	int status = 0;
 
-	read_to_end(profiling);
-	if (inputs->list.count < 2)
-		return 0;
-	close_sampler(profiling);
-	for (size_t i = 1; !run->ended && i < inputs->list.count; i++) {
+	for (size_t i = 1;; i++) {
+		read_to_end(profiling);
+		close_sampler(profiling);
+		if (run->ended || i == inputs->list.count)
+			break;
 		run->options.input = inputs->list.at[i];
 		notice_set_subject(run->options.input);
 		profile_next_recording(profiling->profile);
 		status = open_profile_sampler(profiling, run);
 		if (status)
 			break;
-		read_to_end(profiling);
-		close_sampler(profiling);
 	}
 	notice_set_subject(NULL);
 	profiling->is_finished = status;
 	return status;
 }
 
-int profiling_read_file(struct profiling *profiling, struct run *run, const char *path)
+int profiling_read_all(struct profiling *profiling)
+{
+	const struct paths *inputs = &profiling->sampling.run->options.inputs;
+
+	if (inputs->list.count > 1)
+		return read_inputs(profiling, inputs);
+	read_to_end(profiling);
+	return 0;
+}
+
+int profiling_read_files(struct profiling *profiling, struct run *run, const struct paths *inputs)
 {
 	int status;
 
-	run->options.input = path;
+	run->options.input = *inputs->list.at;
 	status = profiling_prepare(profiling, run);
 	if (!status)
 		status = profiling_open(profiling, run);
-	if (status)
-		return status;
-	read_to_end(profiling);
-	close_sampler(profiling);
-	return profiling->status;
+	if (!status)
+		status = read_inputs(profiling, inputs);
+	return status ? status : profiling->status;
 }
 
 const struct profile *profiling_result(struct profiling *profiling)

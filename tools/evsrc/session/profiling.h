@@ -32,10 +32,10 @@ int profiling_open(struct profiling *profiling, struct run *run);
 int profiling_read_all(struct profiling *profiling);
 
 /*
- * In place of all the steps above, for a command that gives each of its inputs a profile. Notices
- * start with @path from now on. Returns an exit status.
+ * In place of all the steps above, for a command that makes several profiles of its inputs. Returns
+ * an exit status, also for a damaged one.
  */
-int profiling_read_file(struct profiling *profiling, struct run *run, const char *path);
+int profiling_read_files(struct profiling *profiling, struct run *run, const struct paths *inputs);
 
 /* The profile, with the losses so far. */
 const struct profile *profiling_result(struct profiling *profiling);

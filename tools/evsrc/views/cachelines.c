@@ -8,6 +8,7 @@
 #include "views/cachelines.h"
 
 #include "views/types.h"
+#include "views/view.h"
 
 #define TRUE_SHARING_RATIO 8
 #define MINORITY_DIVISOR 5
@@ -91,14 +92,13 @@ static int compare_bytes(const void *left, const void *right)
 			       ((const struct line_access_row *)right)->byte);
 }
 
-static void complete_row(const struct view *view, struct cacheline_row *line)
+/* Returns how many of the samples are inferred. */
+static uint64_t add_accesses(const struct view *view, struct cacheline_row *line,
+			     const struct shared_line *part)
 {
 	uint64_t likely = 0;
 
-	line->kind = classify(line->line, false);
-	if (line->kind != classify(line->line, true))
-		line->kind = SHARING_UNKNOWN;
-	array_for_each(access, &line->line->accesses) {
+	array_for_each(access, &part->accesses) {
 		struct line_access_row *row = row_for(view, line, access);
 
 		row->kind |= access->kind;
@@ -107,7 +107,21 @@ static void complete_row(const struct view *view, struct cacheline_row *line)
 		threads_add(view, &line->threads, access->tid);
 		likely += access->cell->evidence == SEEN ? 0 : access->samples;
 	}
-	line->is_likely = likely > line->line->cost.samples / 2 ||
+	line->handovers += part->handovers;
+	line->modified += part->modified;
+	return likely;
+}
+
+static void complete_row(const struct view *view, struct cacheline_row *line)
+{
+	uint64_t likely = 0;
+
+	line->kind = classify(line->line, false);
+	if (line->kind != classify(line->line, true))
+		line->kind = SHARING_UNKNOWN;
+	array_for_each(part, &line->lines)
+		likely += add_accesses(view, line, *part);
+	line->is_likely = likely > line->ranked.cost.samples / 2 ||
 			  contention_of(view, line->line) == CONTENTION_LIKELY;
 	array_sort(&line->accesses, compare_bytes);
 	rows_rank(view, &line->accesses);
@@ -136,10 +150,35 @@ static void note_meetings(struct view *view, const struct shared_line *line, boo
 	}
 }
 
+/* The lines of several recordings share a row if they are at the same place in the same object. */
+static void add_line(struct view *view, struct hash *numbers, const struct shared_line *line)
+{
+	const struct line_access *first = line->accesses.at;
+	struct cacheline_row *row;
+	uintptr_t key, number;
+
+	array_for_each(access, &line->accesses)
+		first = access->byte < first->byte ? access : first;
+	key = view_has_several_recordings(view) ? rows_object_key(view, first->cell->object) :
+						  (uintptr_t)line;
+	number = (uintptr_t)hash_get(numbers, key, first->offset - first->byte);
+	if (!number) {
+		array_push(view->pool, &view->cachelines)->line = line;
+		number = view->cachelines.count;
+		hash_put(view->pool, numbers, key, first->offset - first->byte, (void *)number);
+	}
+	row = &view->cachelines.at[number - 1];
+	array_append(view->pool, &row->lines, line);
+	cost_add(&row->ranked.cost, &line->cost);
+	if (line->cost.samples > row->line->cost.samples)
+		row->line = line;
+}
+
 void view_add_cachelines(struct view *view)
 {
 	const struct hash *lines = &profile_sharing(view->profile)->lines;
 	const struct hash_slot *slot;
+	struct hash numbers = { 0 };
 
 	for (size_t index = 0; (slot = hash_next(lines, &index));) {
 		const struct shared_line *line = slot->value;
@@ -150,9 +189,7 @@ void view_add_cachelines(struct view *view)
 		view->has_hot_line_of_several |= line->cost.samples >
 						 view->totals->cost.samples / MINORITY_DIVISOR;
 		if (is_contended)
-			array_append(view->pool, &view->cachelines,
-				     ((struct cacheline_row){ .ranked.cost = line->cost,
-							      .line = line }));
+			add_line(view, &numbers, line);
 		if (is_contended || line->met_in_company)
 			note_meetings(view, line, is_contended);
 	}

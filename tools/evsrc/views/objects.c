@@ -9,7 +9,6 @@
 
 #include "views/patterns.h"
 #include "views/types.h"
-#include "views/view.h"
 #include "views/waits.h"
 
 /* An object counts as cached if it has this many cached samples for each other one. */
@@ -17,19 +16,12 @@
 /* An object is stray if a cached one has this many times its samples. */
 #define STRAY_RATIO 20
 
-/* Each build has its own object for a variable. Equal ids have one address. */
-static uintptr_t row_key(const struct view *view, const struct evsrc_object *object)
-{
-	if (object->kind == EVSRC_OBJECT_GLOBAL && view_has_several_recordings(view))
-		return (uintptr_t)object->id;
-	return (uintptr_t)object;
-}
-
 static int compare_cells(const void *left, const void *right, void *view)
 {
 	const struct cell *a = *(const struct cell *const *)left,
 			  *b = *(const struct cell *const *)right;
-	int order = compare_numbers(row_key(view, a->object), row_key(view, b->object));
+	int order =
+		compare_numbers(rows_object_key(view, a->object), rows_object_key(view, b->object));
 
 	if (order)
 		return order;
@@ -165,7 +157,7 @@ bool cell_counts_for_its_object(const struct view *view, const struct cell *cell
 	enum wait_kind wait = wait_of(view, cell);
 
 	if (wait == WAIT_CACHED)
-		return hash_get(&view->cached_objects, row_key(view, cell->object), 0);
+		return hash_get(&view->cached_objects, rows_object_key(view, cell->object), 0);
 	return cell->object && wait == WAIT_FOR_DATA;
 }
 
@@ -195,15 +187,15 @@ void view_add_objects(struct view *view)
 		struct object_row row = { .object = list.cells.at[i]->object,
 					  .cells = &list.cells.at[i] };
 
-		for (; i < list.cells.count &&
-		       row_key(view, list.cells.at[i]->object) == row_key(view, row.object);
+		for (; i < list.cells.count && rows_object_key(view, list.cells.at[i]->object) ==
+						       rows_object_key(view, row.object);
 		     i++)
 			row.nr_cells++;
 		add_up(view, &row);
 		array_append(view->pool, &all, row);
 		if (row.is_cached)
-			hash_put(view->pool, &view->cached_objects, row_key(view, row.object), 0,
-				 view);
+			hash_put(view->pool, &view->cached_objects,
+				 rows_object_key(view, row.object), 0, view);
 		most_cached = max(most_cached, row.is_cached ? row.ranked.cost.samples : 0);
 	}
 	array_sort(&all, compare_names);

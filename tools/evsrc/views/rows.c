@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "views/view.h"
+
 void threads_add(const struct view *view, struct threads *threads, pid_t tid)
 {
 	array_for_each(known, &threads->ids)
@@ -39,6 +41,14 @@ const char *rows_frame_name(const struct view *view, const struct evsrc_pc *code
 	if (frame->function && *frame->function)
 		return frame->function;
 	return *binary == '[' ? binary : pool_printf(view->pool, "[%s]", binary);
+}
+
+/* Each build has its own object for a variable. Equal ids have one address. */
+uintptr_t rows_object_key(const struct view *view, const struct evsrc_object *object)
+{
+	if (object->kind == EVSRC_OBJECT_GLOBAL && view_has_several_recordings(view))
+		return (uintptr_t)object->id;
+	return (uintptr_t)object;
 }
 
 bool member_says_something(const char *path)

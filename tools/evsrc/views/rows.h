@@ -156,7 +156,10 @@ enum sharing_kind {
 
 struct cacheline_row {
 	struct ranked ranked;
-	const struct shared_line *line;
+	ARRAY(const struct shared_line *) lines; /* several only if there are several recordings */
+	const struct shared_line *line; /* the one with the most samples */
+	uint64_t handovers;
+	uint64_t modified;
 	enum sharing_kind kind;
 	bool is_likely; /* most of its addresses are inferred, or that its threads ran at once */
 	struct threads threads;
@@ -281,6 +284,9 @@ static inline const char *rows_member_of_part(const struct view *view,
 /* The function of one frame of @code; or its binary in brackets, if it has no name. */
 const char *rows_frame_name(const struct view *view, const struct evsrc_pc *code,
 			    const struct evsrc_frame *frame);
+
+/* It is equal for the objects that share a row. */
+uintptr_t rows_object_key(const struct view *view, const struct evsrc_object *object);
 
 /* "[]" only says that it is an array. */
 bool member_says_something(const char *path);
