@@ -99,7 +99,7 @@ void analyse(const char *name)
 					 .debug_dir = prepared_path("") };
 	struct evsrc_names *names = evsrc_names_open(&opts, NULL);
 	struct profile *profile = profile_open(&(struct profile_opts){
-		.names = names, .keep_samples = true, .keep_squares = true });
+		.names = names, .keep_samples = true, .keep_spread = true });
 
 	require(names && profile);
 	if (read_recording(name, names, profile))

@@ -157,7 +157,7 @@ static int diff_main(struct run *run)
 		return bad_usage("--html needs a file of its own; -o sends the tables elsewhere");
 	for (enum side side = 0; !status && side < NR_SIDES; side++) {
 		profilings[side] =
-			(struct profiling){ .keep_squares = true, .merges_anonymous = true };
+			(struct profiling){ .keep_spread = true, .merges_anonymous = true };
 		status = profiling_read_files(&profilings[side], run, &inputs[side]);
 	}
 	if (!status)

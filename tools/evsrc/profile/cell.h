@@ -75,6 +75,17 @@ struct suspects {
 	ARRAY(struct cell *) rivals;
 };
 
+struct recording_weight {
+	size_t recording; /* its number, from 0 */
+	struct weight weight;
+};
+
+/* What tells how uncertain the weight of a cell is. */
+struct spread {
+	double squares[MAX_MEASURES]; /* the sums of the squares of its samples' weights */
+	ARRAY(struct recording_weight) by_recording; /* in order, for each measure that it has */
+};
+
 struct cell {
 	/* It has one caller in memcpy() and its kin, which work on their callers' data; else none. */
 	const struct stack *stack;
@@ -89,7 +100,7 @@ struct cell {
 	uint64_t writes;
 	struct evsrc_offsets offsets; /* in the object */
 	struct cost cost;
-	double *squares; /* by measure, the sum of the squares of the weights; NULL unless it is kept */
+	struct spread *spread; /* NULL unless it is kept */
 	/* Only in a variable, and only up to MAX_OFFSET_COSTS; else it is empty. */
 	ARRAY(struct offset_cost) offset_costs;
 	struct latencies latencies;

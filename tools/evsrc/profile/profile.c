@@ -345,16 +345,28 @@ static bool count_level_and_latency(struct pool *pool, const struct counted *cou
 			     sample->latency);
 }
 
-static bool count_square(struct pool *pool, const struct counted *counted)
+static bool count_spread(struct profile *profile, struct cell *cell, struct weight weight)
 {
-	double weight = (double)counted->weight.value;
-	struct cell *cell = counted->cell;
+	struct recording_weight first = { .recording = profile->run.earlier_recordings,
+					  .weight = weight };
+	struct pool *pool = &profile->counts.pool;
 
-	if (!cell->squares)
-		cell->squares = pool_calloc(pool, MAX_MEASURES, sizeof(*cell->squares));
-	if (cell->squares)
-		cell->squares[counted->weight.measure] += weight * weight;
-	return cell->squares;
+	if (!cell->spread)
+		cell->spread = pool_alloc(pool, sizeof(*cell->spread));
+	if (!cell->spread)
+		return false;
+	cell->spread->squares[weight.measure] += (double)weight.value * (double)weight.value;
+	for (size_t i = cell->spread->by_recording.count; i--;) {
+		struct recording_weight *known = &cell->spread->by_recording.at[i];
+
+		if (known->recording != first.recording)
+			break;
+		if (known->weight.measure == weight.measure) {
+			known->weight.value = add_saturating(known->weight.value, weight.value);
+			return true;
+		}
+	}
+	return array_add(pool, &cell->spread->by_recording, first);
 }
 
 static bool count_timer(struct profile *profile, struct counted *counted)
@@ -481,7 +493,7 @@ static bool count_sample(struct profile *profile, const struct evsrc_sample *sam
 	cell->writes += !!(counted.access & ACCESS_WRITE);
 	if (EVSRC_ORIGIN(sample->flags) == EVSRC_ORIGIN_TIMER && !count_timer(profile, &counted))
 		return false;
-	if (profile->opts.keep_squares && !count_square(&profile->counts.pool, &counted))
+	if (profile->opts.keep_spread && !count_spread(profile, cell, counted.weight))
 		return false;
 	if (sample->nr_regions && !count_regions(profile, &counted))
 		return false;

@@ -22,7 +22,7 @@ struct profile_opts {
 	bool keep_samples; /* for profile_kept_samples() */
 	bool slice_all; /* also the samples with no chain get a slice */
 	bool by_thread; /* each thread has slices of its own */
-	bool keep_squares; /* in each cell, to tell the sampling noise */
+	bool keep_spread; /* in each cell, to tell the noise */
 	bool merges_anonymous; /* all anonymous regions are one object */
 	const char *only_event; /* count only the events whose name has this; may be NULL */
 	const char *only_region; /* the sampler drops the samples of all others; or NULL */

@@ -92,7 +92,7 @@ int profiling_open(struct profiling *profiling, struct run *run)
 		.keep_samples = profiling->keep_samples,
 		.slice_all = profiling->by_thread || profiling->by_caller,
 		.by_thread = profiling->by_thread,
-		.keep_squares = profiling->keep_squares,
+		.keep_spread = profiling->keep_spread,
 		.merges_anonymous = profiling->merges_anonymous,
 		.names = profiling->names,
 		.only_event = options->input ? options->events : NULL,

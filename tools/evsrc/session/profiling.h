@@ -11,7 +11,7 @@ struct profiling {
 	bool by_thread;
 	bool by_caller;
 	bool keep_samples;
-	bool keep_squares;
+	bool keep_spread;
 	bool merges_anonymous;
 	bool follows_allocs;
 	bool is_finished;

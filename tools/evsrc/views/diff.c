@@ -2,6 +2,7 @@
 /*
  * Samples arrive like the events of a Poisson process, so the variance of a sum of their weights is
  * the sum of the squares of those. One rare slow load then makes its row as uncertain as it should.
+ * Where a side has several recordings, the variance between those counts if it is larger.
  */
 #include "views/diff.h"
 
@@ -27,6 +28,7 @@ struct diff_builder {
 	struct diff *diff;
 	struct pool *pool;
 	struct hash texts;
+	struct breakdown breakdowns[NR_SIDES];
 	struct match_entries entries[NR_DIFF_TABLES];
 	struct hash by_name[NR_SIDES][NR_DIFF_TABLES]; /* entries, by id and name */
 	struct hash by_source[NR_SIDES]; /* the same, by the object, type or pc that they are of */
@@ -122,16 +124,16 @@ static void add_to_entry(struct match_entry *entry, struct estimate estimate, bo
 static void add_recording(struct diff_builder *builder, enum side side)
 {
 	const struct view *view = builder->diff->views[side];
-	struct breakdown breakdown = breakdown_build(view);
 	size_t measure = view->ranking.order[0];
 
-	array_for_each(row, &breakdown.rows) {
+	builder->breakdowns[side] = breakdown_build(view);
+	array_for_each(row, &builder->breakdowns[side].rows) {
 		struct estimate part = { .weight = row->cost.weights[measure],
 					 .samples = row->cost.samples };
 
 		if (!row->cell->cost.weights[measure])
 			continue;
-		part.variance = row->cell->squares[measure] * (double)part.weight /
+		part.variance = row->cell->spread->squares[measure] * (double)part.weight /
 				(double)row->cell->cost.weights[measure];
 		estimate_add(&builder->diff->total.sides[side], &part);
 		add_to_entry(entry_of_function(builder, side, row->stack.code), part, false);
@@ -142,10 +144,65 @@ static void add_recording(struct diff_builder *builder, enum side side)
 			add_to_entry(entry_of_type(builder, side, row->typed.access.type), part,
 				     row->typed.is_likely);
 	}
-	pool_free(builder->pool, breakdown.rows.at);
 	/* A line may be shared in another measure alone, such as the stores. */
 	array_for_each(line, &view->cachelines)
 		entry_of_object(builder, side, line->accesses.at->object);
+}
+
+static size_t count_recordings(const struct diff *diff, enum side side)
+{
+	return profile_run(diff->views[side]->profile)->earlier_recordings + 1;
+}
+
+static void add_to_runs(struct diff_builder *builder, enum side side, struct diff_row *row,
+			const struct breakdown_row *part)
+{
+	size_t measure = builder->diff->views[side]->ranking.order[0];
+	double share =
+		(double)part->cost.weights[measure] / (double)part->cell->cost.weights[measure];
+
+	if (!row->runs[side])
+		row->runs[side] = pool_calloc(builder->pool, count_recordings(builder->diff, side),
+					      sizeof(double));
+	array_for_each(each, &part->cell->spread->by_recording)
+		if (each->weight.measure == measure)
+			row->runs[side][each->recording] += share * (double)each->weight.value;
+}
+
+/* The entries have their rows by now. */
+static void split_by_recording(struct diff_builder *builder, enum side side)
+{
+	size_t measure = builder->diff->views[side]->ranking.order[0];
+
+	if (count_recordings(builder->diff, side) == 1)
+		return;
+	array_for_each(part, &builder->breakdowns[side].rows) {
+		if (!part->cell->cost.weights[measure])
+			continue;
+		add_to_runs(builder, side, &builder->diff->total, part);
+		add_to_runs(builder, side, entry_of_function(builder, side, part->stack.code)->row,
+			    part);
+		if (part->object)
+			add_to_runs(builder, side,
+				    entry_of_object(builder, side, part->object)->row, part);
+		if (part->typed.access.type)
+			add_to_runs(builder, side,
+				    entry_of_type(builder, side, part->typed.access.type)->row,
+				    part);
+	}
+}
+
+/* The variance of the row's sum, as estimated from how its recordings differ. */
+static double variance_of_runs(const struct diff *diff, const struct diff_row *row, enum side side)
+{
+	size_t count = count_recordings(diff, side);
+	double mean = (double)row->sides[side].weight / (double)count, squares = 0;
+
+	if (!row->runs[side])
+		return 0;
+	for (size_t i = 0; i < count; i++)
+		squares += (row->runs[side][i] - mean) * (row->runs[side][i] - mean);
+	return squares * (double)count / (double)(count - 1);
 }
 
 /* The weight that the samples which a recording has lost would have added to the row. */
@@ -173,9 +230,10 @@ static double variance_of(const struct diff *diff, const struct diff_row *row, e
 	enum side other = side == BEFORE ? AFTER : BEFORE;
 	double coarser_by = mean_weight(diff, side) - mean_weight(diff, other);
 	double expected = (double)row->sides[other].weight * coarser_by;
+	double variance = variance_of_runs(diff, row, side);
 
-	return row->sides[side].samples < FEW_SAMPLES ? max(row->sides[side].variance, expected) :
-							row->sides[side].variance;
+	variance = max(variance, row->sides[side].variance);
+	return row->sides[side].samples < FEW_SAMPLES ? max(variance, expected) : variance;
 }
 
 static void judge_row(struct diff *diff, struct diff_row *row, double errors)
@@ -285,6 +343,8 @@ const struct diff *diff_build(const struct view *before, const struct view *afte
 	add_recording(&builder, AFTER);
 	for (enum diff_table table = 0; table < NR_DIFF_TABLES; table++)
 		diff->tables[table] = match_entries(builder.pool, &builder.entries[table]);
+	split_by_recording(&builder, BEFORE);
+	split_by_recording(&builder, AFTER);
 	errors = errors_needed(diff);
 	judge_row(diff, &diff->total, MIN_ERRORS);
 	for (enum diff_table table = 0; table < NR_DIFF_TABLES; table++) {

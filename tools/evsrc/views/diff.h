@@ -31,7 +31,8 @@ struct diff_row {
 	const char *names[NR_SIDES]; /* NULL where a recording has no such row */
 	const char *id;
 	struct estimate sides[NR_SIDES];
-	double noise; /* sampling alone seldom changes the weight by more than this */
+	double *runs[NR_SIDES]; /* its weight in each recording, if there are several; else NULL */
+	double noise; /* chance alone seldom changes the weight by more than this */
 	bool is_of_kernel; /* one of its functions, whose time depends much on the host */
 	bool is_significant;
 	bool fails; /* it grew by more than the limit allows */
@@ -84,7 +85,7 @@ struct diff {
 
 /*
  * Both views have all their rows, are ranked by weight, and share one pool, which gets the diff
- * too. Their profiles have samples, and were opened with keep_squares and merges_anonymous.
+ * too. Their profiles have samples, and were opened with keep_spread and merges_anonymous.
  */
 const struct diff *diff_build(const struct view *before, const struct view *after,
 			      double limit_percent);
