@@ -35,7 +35,11 @@ unpack_packages() (
 		-o "Dir::State::status=$work/status" -o "Dir::Cache=$work/cache" -o "APT::Sandbox::User=$(id -un)"
 		-o Debug::NoLocking=true)
 	if [ -n "$suite" ]; then
-		debian_source_line "$suite" >"$work/sources.list"
+		debian_source_line "${suite%-backports}" >"$work/sources.list"
+		if [[ $suite == *-backports ]]; then
+			debian_source_line "$suite" >>"$work/sources.list"
+			set -- -t "$suite" "$@"
+		fi
 		apt+=(-o "Dir::Etc::SourceList=$work/sources.list" -o Dir::Etc::SourceParts=/nonexistent)
 	fi
 	"${apt[@]}" update

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
-/* heap pairs | forks: the workloads that --allocs finds hardest. */
+/* heap pairs | forks | blocks COUNT: the workloads that --allocs finds hardest. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -39,12 +39,26 @@ static int forks(void)
 	return 0;
 }
 
+/* All blocks stay alive, and each is written, so that their pages fault. */
+static int blocks(long count)
+{
+	for (long i = 0; i < count; i++) {
+		seen = malloc(BLOCK_BYTES);
+		if (!seen)
+			return 1;
+		memset(seen, 1, BLOCK_BYTES);
+	}
+	return 0;
+}
+
 int main(int argc, char **argv)
 {
 	if (argc == 2 && !strcmp(argv[1], "pairs"))
 		return pairs();
 	if (argc == 2 && !strcmp(argv[1], "forks"))
 		return forks();
-	fputs("usage: heap pairs | forks\n", stderr);
+	if (argc == 3 && !strcmp(argv[1], "blocks"))
+		return blocks(atol(argv[2]));
+	fputs("usage: heap pairs | forks | blocks COUNT\n", stderr);
 	return 2;
 }

@@ -19,7 +19,9 @@
  *
  * With FORGE_NODES=N, the machine has N nodes of one CPU each. FORGE_BIT is what the file says
  * of the software PMU's caps/mem_access; "none" leaves that out. With FORGE_CHAINS set, samples
- * have the call chain that their key chain lists, whose user part may be deferred.
+ * have the call chain that their key chain lists, whose user part may be deferred. With
+ * FORGE_STOCK set, samples have the fields of an unpatched kernel, which perf reads too. They are
+ * then exact, and FLAGS is not used.
  */
 #include <linux/perf_event.h>
 #include <stdbool.h>
@@ -204,6 +206,26 @@ static void add_chain(char *list)
 	memcpy(body.bytes + count_at, &count, sizeof(count));
 }
 
+static void write_sample(const struct keys *keys, char *chain)
+{
+	bool is_stock = !(attr.sample_type & SAMPLE_MEM_ACCESS);
+
+	add_u64(keys->event + 1);
+	if (is_stock)
+		add_u64(next_number());
+	add_task(keys);
+	add_u64(keys->time);
+	if (is_stock)
+		add_u64(next_number());
+	add_u64(keys->cpu);
+	add_u64(keys->period);
+	if (attr.sample_type & PERF_SAMPLE_CALLCHAIN)
+		add_chain(chain);
+	for (int i = 0; i < (is_stock ? 2 : 5); i++)
+		add_u64(next_number());
+	end_record(PERF_RECORD_SAMPLE, is_stock ? PERF_RECORD_MISC_EXACT_IP : 0);
+}
+
 static void write_line(char *line, struct keys *keys)
 {
 	char *chain = strstr(line, " chain=");
@@ -242,14 +264,7 @@ static void write_line(char *line, struct keys *keys)
 		end_record(RECORD_ROUND, 0);
 	} else {
 		keys->tid = strtoull(word, NULL, 0);
-		add_u64(keys->event + 1);
-		add_task_time_and_cpu(keys);
-		add_u64(keys->period);
-		if (attr.sample_type & PERF_SAMPLE_CALLCHAIN)
-			add_chain(chain);
-		for (int i = 0; i < 5; i++)
-			add_u64(next_number());
-		end_record(PERF_RECORD_SAMPLE, 0);
+		write_sample(keys, chain);
 	}
 }
 
@@ -260,6 +275,11 @@ int main(int argc, char **argv)
 	struct keys keys = { 0 };
 	size_t count = 0;
 
+	if (getenv("FORGE_STOCK")) {
+		attr.sample_type ^= SAMPLE_MEM_ACCESS | PERF_SAMPLE_IP | PERF_SAMPLE_ADDR |
+				    PERF_SAMPLE_WEIGHT | PERF_SAMPLE_DATA_SRC;
+		attr.precise_ip = 2;
+	}
 	if (getenv("FORGE_CHAINS")) {
 		attr.sample_type |= PERF_SAMPLE_CALLCHAIN;
 		/* The flags follow read_format. */
