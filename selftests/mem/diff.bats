@@ -93,9 +93,9 @@ timer_file() {
 	compare --json --fail-above 10 --before 700 1300 --after 1000 --after 1000 |
 		holds '.[0].objects | map([.before, .after, .significant]) == [[2e9, 2e9, false]]'
 	run -3 compare --before 1000 1000 --after 1500 1500 --fail-above 10
-	# The sum of 700 and 1,300 has a standard error of 600, and that of the other side is the root of 3,000.
-	compare --json --fail-above 10 --before 700 1300 --after 1500 1500 |
-		holds '.[0] | (.noise / 1e6 | round) == 1807 and (.objects[0].significant | not)'
+	# The sum of 700 and 1,300 has a standard error of 600. Half of that counts, and the root of 3,000.
+	compare --json --fail-above 20 --before 700 1300 --after 1500 1500 |
+		holds '.[0] | (.noise / 1e6 | round) == 915 and (.objects[0].fails | not)'
 	run -2 compare --before 700 1300 --after 1500
 	contains "$output" "--before has 2 recordings and --after has 1"
 	run -2 compare 1000 --before 700 --after 1500

@@ -19,6 +19,11 @@
 #define CHANCE_DIVISOR 20
 /* A row fails only if it is past the limit by this many standard errors. */
 #define LIMIT_ERRORS 2.0
+/*
+ * The standard error between runs counts with this factor. A few runs give only a rough figure for
+ * it, and in full it would let one odd run hide a row that is 50% slower.
+ */
+#define RUN_ERROR_FACTOR 0.5
 /* Fewer samples than this say little of their own variance. */
 #define FEW_SAMPLES 10
 /* A row with less than this share of the earlier total is new, or has only moved here. */
@@ -230,7 +235,7 @@ static double variance_of(const struct diff *diff, const struct diff_row *row, e
 	enum side other = side == BEFORE ? AFTER : BEFORE;
 	double coarser_by = mean_weight(diff, side) - mean_weight(diff, other);
 	double expected = (double)row->sides[other].weight * coarser_by;
-	double variance = variance_of_runs(diff, row, side);
+	double variance = RUN_ERROR_FACTOR * RUN_ERROR_FACTOR * variance_of_runs(diff, row, side);
 
 	variance = max(variance, row->sides[side].variance);
 	return row->sides[side].samples < FEW_SAMPLES ? max(variance, expected) : variance;
