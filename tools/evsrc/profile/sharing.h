@@ -25,6 +25,7 @@ struct line_access {
 	uint8_t byte; /* of the line */
 	uint8_t kind; /* enum access_kind bits */
 	uint8_t size; /* in bytes; 0 if the sample does not say */
+	uint16_t earlier_of_thread; /* in its line's list: one more than that one's index, or 0 */
 };
 
 /* When and where one thread used a line. */
@@ -37,6 +38,7 @@ struct line_user {
 	uint64_t writes;
 	uint64_t first_cpu_ns; /* of its clock, at those two times */
 	uint64_t last_cpu_ns;
+	uint16_t newest_access; /* of its own in the line's list: one more than the index, or 0 */
 };
 
 struct shared_line {
@@ -51,6 +53,7 @@ struct shared_line {
 	bool spans_processes;
 	bool came_back; /* it was handed over to a thread that had used it before */
 	struct line_access last;
+	const struct line_user *last_user; /* NULL past the limit of users */
 	uint64_t last_time;
 	int last_cpu;
 	ARRAY(struct line_access) accesses;
@@ -63,6 +66,7 @@ struct sharing {
 	uint64_t forgotten;
 	uint64_t met_on_one_cpu; /* times that a line came back to a thread, all on one CPU */
 	struct watched_line *watched; /* NULL while there is one thread */
+	uint64_t recording_salt; /* it is in each key, so that two recordings share no line */
 	pid_t first_tid;
 	pid_t first_pid;
 	bool has_processes; /* more than one */
@@ -74,6 +78,8 @@ void sharing_prefetch(const struct sharing *sharing, const struct evsrc_sample *
 /* @clock is that of the sample's thread, or NULL but for the timer. False if memory ran out. */
 bool sharing_add(struct sharing *sharing, struct pool *pool, const struct evsrc_sample *sample,
 		 const struct thread_clock *clock, const struct line_access *access);
+
+void sharing_next_recording(struct sharing *sharing);
 
 enum contention {
 	CONTENTION_NONE,

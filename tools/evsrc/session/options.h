@@ -21,12 +21,17 @@ enum option_group {
 	TAKES_CONTEXT = TAKES_ALLOCS | TAKES_CHAINS, /* what is kept beside each sample */
 	TAKES_RECORDING = 512,
 	TAKES_PAGES = 1024,
+	TAKES_INPUTS = 2048, /* -i, as often as the user likes */
+	TAKES_INPUT_WORDS = 4096, /* each word that is no option is an input */
+	TAKES_REGION = 8192, /* also a part of TAKES_SAMPLING */
 };
 
 enum option_type {
 	OPTION_FLAG, /* bool */
 	OPTION_TEXT, /* const char * */
 	OPTION_LIST, /* const char *; repeats are joined by commas */
+	OPTION_OUTPUT, /* const char *; a file to write, which must be no input and no other output */
+	OPTION_INPUTS, /* struct paths; the words after the value are further ones */
 	OPTION_NUMBER, /* uint64_t, from 1 to most; 10k and 2M are understood */
 	OPTION_SIZE, /* uint64_t, in bytes */
 };
@@ -50,6 +55,10 @@ struct option_spec {
 		.value = (variable), .argument = (argument_name), .help = (help_text), __VA_ARGS__ \
 	}
 
+struct paths {
+	ARRAY(const char *) list;
+};
+
 struct options {
 	struct pool pool;
 	const char *output;
@@ -57,7 +66,8 @@ struct options {
 	const char *cpus;
 	const char *nodes;
 	ARRAY(pid_t) pids;
-	const char *input;
+	const char *input; /* the one that is being read */
+	struct paths inputs; /* all of them, whichever option gave them */
 	uint64_t ldlat;
 	uint64_t frequency;
 	uint64_t period;
@@ -104,6 +114,9 @@ int options_parse(struct options *options, const struct command *command, int ar
  */
 int options_choose(const char *typed, const char *const *names, const char *what,
 		   const char *choices, size_t *index);
+
+/* "a.data", or "a.data and 3 more". @paths is not empty. */
+const char *options_name_paths(struct options *options, const struct paths *paths);
 
 /* Appends @text to a comma list. False if memory ran out. */
 bool options_join(struct options *options, const char **list, const char *text);

@@ -62,46 +62,118 @@ int profiling_open_sampler(struct profiling *profiling, struct run *run,
 	struct evsrc_error err;
 
 	sampling_set_opts(run, opts);
+	/* With a file, -e picks among its events, which the profile does. */
+	if (profiling->profile && opts->input)
+		opts->events = NULL;
 	opts->call_chains |= run->options.call_chains;
 	return sampling_begin(&profiling->sampling, run,
 			      evsrc_names_open_sampler(profiling->names, opts, &err), &err);
 }
 
-int profiling_open(struct profiling *profiling, struct run *run)
+static int open_profile_sampler(struct profiling *profiling, struct run *run)
 {
-	struct options *options = &run->options;
-	struct evsrc_sampler_opts sampler_opts = {
+	struct evsrc_sampler_opts opts = {
 		.on_sample = on_sample,
+		.ctx = profiling->profile,
 		.find_nodes = true,
 		.all_cpu_time = true,
 		.leaf_callers = true,
 		/* The chains that a file has are always read. */
-		.call_chains = options->input,
+		.call_chains = run->options.input,
 	};
+
+	return profiling_open_sampler(profiling, run, &opts);
+}
+
+int profiling_open(struct profiling *profiling, struct run *run)
+{
+	struct options *options = &run->options;
 	struct profile_opts profile_opts = {
 		.keep_samples = profiling->keep_samples,
 		.slice_all = profiling->by_thread || profiling->by_caller,
 		.by_thread = profiling->by_thread,
+		.keep_spread = profiling->keep_spread,
+		.merges_anonymous = profiling->merges_anonymous,
 		.names = profiling->names,
+		.only_event = options->input ? options->events : NULL,
 		.only_region = options->region,
 	};
 
-	/* With a file, -e picks among its events. */
-	if (options->input) {
-		profile_opts.only_event = options->events;
-		options->events = NULL;
-	}
 	profiling->profile = profile_open(&profile_opts);
 	if (!profiling->profile)
 		return failure("out of memory");
-	sampler_opts.ctx = profiling->profile;
-	return profiling_open_sampler(profiling, run, &sampler_opts);
+	if (options->inputs.list.count > 1)
+		notice_set_subject(options->input);
+	return open_profile_sampler(profiling, run);
+}
+
+static void read_to_end(struct profiling *profiling)
+{
+	while (sampling_step(&profiling->sampling, -1, -1))
+		;
+}
+
+static void close_sampler(struct profiling *profiling)
+{
+	int status;
+
+	profiling_result(profiling);
+	status = sampling_close(&profiling->sampling);
+	profiling->status = profiling->status ?: status;
+}
+
+/* The sampler of the first input is open. Returns an exit status if another cannot be opened. */
+static int read_inputs(struct profiling *profiling, const struct paths *inputs)
+{
+	struct run *run = profiling->sampling.run;
+	int status = 0;
+
+	for (size_t i = 1;; i++) {
+		read_to_end(profiling);
+		close_sampler(profiling);
+		if (run->ended || i == inputs->list.count)
+			break;
+		run->options.input = inputs->list.at[i];
+		notice_set_subject(run->options.input);
+		profile_next_recording(profiling->profile);
+		status = open_profile_sampler(profiling, run);
+		if (status)
+			break;
+	}
+	notice_set_subject(NULL);
+	profiling->is_finished = status;
+	return status;
+}
+
+int profiling_read_all(struct profiling *profiling)
+{
+	const struct paths *inputs = &profiling->sampling.run->options.inputs;
+
+	if (inputs->list.count > 1)
+		return read_inputs(profiling, inputs);
+	read_to_end(profiling);
+	return 0;
+}
+
+int profiling_read_files(struct profiling *profiling, struct run *run, const struct paths *inputs)
+{
+	int status;
+
+	run->options.input = *inputs->list.at;
+	status = profiling_prepare(profiling, run);
+	if (!status)
+		status = profiling_open(profiling, run);
+	if (!status)
+		status = read_inputs(profiling, inputs);
+	return status ? status : profiling->status;
 }
 
 const struct profile *profiling_result(struct profiling *profiling)
 {
 	evsrc_names_update(profiling->names);
-	profile_set_run(profiling->profile, evsrc_sampler_info(profiling->sampling.sampler));
+	if (profiling->sampling.sampler)
+		profile_set_run(profiling->profile,
+				evsrc_sampler_info(profiling->sampling.sampler));
 	return profiling->profile;
 }
 
@@ -111,18 +183,36 @@ void profiling_clear(struct profiling *profiling)
 	evsrc_names_clear(profiling->names);
 }
 
-int profiling_close(struct profiling *profiling)
+int profiling_finish(struct profiling *profiling)
 {
 	int status = 0, sampling_status;
 
+	if (profiling->is_finished)
+		return profiling->status;
+	profiling->is_finished = true;
 	if (profiling->sampling.sampler && profiling->follows_allocs)
 		print_allocs_caveats(profiling->names,
 				     evsrc_sampler_info(profiling->sampling.sampler)->samples);
-	if (profiling->sampling.sampler && profiling->profile)
+	if (profiling->profile &&
+	    (profiling->sampling.sampler || profile_run(profiling->profile)->description))
 		status = print_caveats(profiling_result(profiling), profiling->names,
 				       &profiling->sampling.run->options);
 	sampling_status = sampling_close(&profiling->sampling);
+	if (!profiling->status)
+		profiling->status = sampling_status ?: status;
+	return profiling->status;
+}
+
+void profiling_discard(struct profiling *profiling)
+{
 	profile_close(profiling->profile);
 	evsrc_names_close(profiling->names);
-	return sampling_status ? sampling_status : status;
+}
+
+int profiling_close(struct profiling *profiling)
+{
+	int status = profiling_finish(profiling);
+
+	profiling_discard(profiling);
+	return status;
 }

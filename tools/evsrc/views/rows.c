@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "views/view.h"
+
 void threads_add(const struct view *view, struct threads *threads, pid_t tid)
 {
 	array_for_each(known, &threads->ids)
@@ -29,6 +31,24 @@ const char *rows_member(const struct view *view, const struct evsrc_object *obje
 		return "";
 	evsrc_object_member(object, offsets, samples >= INDEX_MIN_SAMPLES, path, sizeof(path));
 	return pool_strdup(view->pool, path);
+}
+
+const char *rows_frame_name(const struct view *view, const struct evsrc_pc *code,
+			    const struct evsrc_frame *frame)
+{
+	const char *binary = code->module->name;
+
+	if (frame->function && *frame->function)
+		return frame->function;
+	return *binary == '[' ? binary : pool_printf(view->pool, "[%s]", binary);
+}
+
+/* Each build has its own object for a variable. Equal ids have one address. */
+uintptr_t rows_object_key(const struct view *view, const struct evsrc_object *object)
+{
+	if (object->kind == EVSRC_OBJECT_GLOBAL && view_has_several_recordings(view))
+		return (uintptr_t)object->id;
+	return (uintptr_t)object;
 }
 
 bool member_says_something(const char *path)
