@@ -37,6 +37,7 @@ const struct cpu_model *system_cpu(struct evsrc_system *system)
 			.is_intel = strstr(file.text, "x86,ven0000"),
 			.is_amd = strstr(file.text, "x86,ven0002"),
 			.is_virtual = strstr(file.text, "x86,") && strstr(file.text, ",009F"),
+			.has_pebs = strstr(file.text, "x86,") && strstr(file.text, ",006C"),
 			.family = hex_after(file.text, "fam"),
 			.model = hex_after(file.text, "mod"),
 		};

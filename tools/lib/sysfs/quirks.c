@@ -148,9 +148,11 @@ static void supply_node_events(struct pmu *core)
 	}
 }
 
+/* Intel's max_precise is 0 until the first event after boot, which is usually the watchdog's. */
 bool quirks_lacks_precision(struct pmu *pmu)
 {
-	return pmu_entry(pmu, EVSRC_CAPS, "max_precise") && !pmu_cap(pmu, "max_precise");
+	return pmu_entry(pmu, EVSRC_CAPS, "max_precise") && !pmu_cap(pmu, "max_precise") &&
+	       !system_cpu(pmu->system)->has_pebs;
 }
 
 static void describe_pebs(struct pmu *core, enum evsrc_folder folder)

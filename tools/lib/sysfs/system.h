@@ -14,6 +14,7 @@ struct cpu_model {
 	bool is_intel;
 	bool is_amd;
 	bool is_virtual;
+	bool has_pebs;
 	unsigned int family;
 	unsigned int model;
 };
