@@ -19,6 +19,14 @@ pmu() {
 	done
 }
 
+# cpu_is VENDOR FAMILY MODEL [FEATURE], as the four hex digits each of the kernel's modalias.
+cpu_is() {
+	rm -rf "$SYSFS_PATH/devices/system"
+	mkdir -p "$SYSFS_PATH/devices/system/cpu"
+	echo 0-3 >"$SYSFS_PATH/devices/system/cpu/online"
+	echo "cpu:type:x86,ven$1fam$2mod$3:feature:,${4:-0000}" >"$SYSFS_PATH/devices/system/cpu/modalias"
+}
+
 refused_evsrc() {
 	LD_PRELOAD=$BUILD/tests/refusing_kernel.so ASAN_OPTIONS+=:verify_asan_link_order=0 "$EVSRC" "$@"
 }
@@ -76,10 +84,17 @@ build_phases() {
 
 @test "a core with no PEBS is not chosen, and is not told to drop modifiers" {
 	pmu cpu type=4 caps/max_precise=0 format/event=config:0-7 events/mem-loads=event=0xcd
+	cpu_is 0000 0006 0097
 	run -1 refused_evsrc trace --source hardware -- true
 	[[ $output == *"cannot sample memory"* || $output == *"no PMU of this machine samples"* ]]
 	run -1 refused_evsrc trace -e mem-loads -- true
 	contains "$output" "cpu has no precise sampling"
+}
+
+@test "PEBS is found although max_precise is 0, as it is until the first event after boot" {
+	pmu cpu type=4 caps/max_precise=0 format/event=config:0-7 events/mem-loads=event=0xcd
+	cpu_is 0000 0006 0055 006C
+	"$EVSRC" encode --mem --json | holds '.[0] | map([.config, .precise_ip]) == [["0xcd", 2]]'
 }
 
 @test "POWER's memory events are asked for addresses, sources and latencies" {
@@ -110,14 +125,6 @@ build_phases() {
 		run -2 "$EVSRC" trace -e $event -- true
 		contains "$output" "has no PMU"
 	done
-}
-
-# cpu_is VENDOR FAMILY MODEL, as the four hex digits each of the kernel's modalias.
-cpu_is() {
-	rm -rf "$SYSFS_PATH/devices/system"
-	mkdir -p "$SYSFS_PATH/devices/system/cpu"
-	echo 0-3 >"$SYSFS_PATH/devices/system/cpu/online"
-	echo "cpu:type:x86,ven$1fam$2mod$3:feature:,0000" >"$SYSFS_PATH/devices/system/cpu/modalias"
 }
 
 # Prints "PMU CONFIG" for each counter of an event, all of which must count lines of 64 bytes.
