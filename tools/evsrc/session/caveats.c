@@ -223,7 +223,7 @@ static int print_events(const struct profile *profile, bool is_file)
 		return bad_usage("no sample is of an event called \"%s\"; the file has %s",
 				 only_event, list + 2);
 	if (!only_event && totals->events.count > 1)
-		notice("the samples of several events are added up, and their weights where they compare: %s%s",
+		notice("the samples of several events are added up, and so are weights in the same unit: %s%s",
 		       list + 2, is_file ? "; -e picks one" : "");
 	return 0;
 }
