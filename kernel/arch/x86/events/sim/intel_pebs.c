@@ -227,7 +227,9 @@ static bool arch_assist(const struct sim_counter *c, const struct sim_op *op)
 		*index += size;
 	}
 
-	*c->value = (c->arch_cfg | ~ARCH_RELOAD) & SIM_COUNTER_MASK;
+	/* With no reload value, the counter goes on from zero. */
+	if (c->arch_cfg & ARCH_RELOAD)
+		*c->value = (c->arch_cfg | ~ARCH_RELOAD) & SIM_COUNTER_MASK;
 	return FIELD_GET(INDEX_WRITE, *index) >= FIELD_GET(INDEX_THRESHOLD, *index);
 }
 
