@@ -93,8 +93,10 @@ static void run_trial(struct trial *trial, const char *name, struct worker *work
 	if (trial->source == EVSRC_SOURCE_HARDWARE)
 		trial->source_name = evsrc_sampler_info(sampler)->source;
 	evsrc_range_name(workers->words, workers->size, name, NULL);
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < count; i++) {
 		workers[i].samples = &trial->samples_in_range;
+		workers[i].is_emulated = trial->checks->machine.is_emulated;
+	}
 	trial->passed_ns = workers_run(workers, count);
 	trial->problem = pool_printf(pool, "cannot start a thread: %s", strerror(errno));
 	evsrc_sampler_stop(sampler);

@@ -11,6 +11,9 @@
 #define WORK_NS (300 * NSEC_PER_MSEC)
 #define LONGEST_WORK_NS (1500 * NSEC_PER_MSEC)
 #define ENOUGH_SAMPLES 200
+/* An emulator's clock goes on while a busy host does not run it. */
+#define LONGEST_EMULATED_WORK_NS (15000 * NSEC_PER_MSEC)
+#define ENOUGH_EMULATED_SAMPLES 50
 #define STEPS_PER_ROUND 65536
 #define LINE_WORDS 8
 
@@ -63,8 +66,14 @@ LOOP touch(volatile char *bytes, size_t size, size_t page)
 
 static bool lacks_samples(const struct worker *worker)
 {
-	return worker->samples && worker->cpu_ns < LONGEST_WORK_NS &&
-	       __atomic_load_n(worker->samples, __ATOMIC_RELAXED) < ENOUGH_SAMPLES;
+	uint64_t samples;
+
+	if (!worker->samples)
+		return false;
+	samples = __atomic_load_n(worker->samples, __ATOMIC_RELAXED);
+	if (worker->is_emulated && samples < ENOUGH_EMULATED_SAMPLES)
+		return worker->cpu_ns < LONGEST_EMULATED_WORK_NS;
+	return worker->cpu_ns < LONGEST_WORK_NS && samples < ENOUGH_SAMPLES;
 }
 
 static void *work(void *state)

@@ -20,6 +20,7 @@ enum work {
 struct worker {
 	enum work work;
 	int cpu;
+	bool is_emulated; /* so it may take long to get samples */
 	uint64_t *words; /* all zero for a chase */
 	size_t size; /* in bytes; a power of two */
 	const uint64_t *decoy; /* a chase also reads this one word at each step; or NULL */
