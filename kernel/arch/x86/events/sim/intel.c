@@ -9,9 +9,9 @@
  */
 #include <linux/bitops.h>
 #include <linux/init.h>
+#include <linux/processor.h>
 
 #include <asm/apicdef.h>
-#include <asm/processor.h>
 
 #include "intel.h"
 

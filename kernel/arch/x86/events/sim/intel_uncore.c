@@ -12,12 +12,11 @@
  * the emulator, and count nothing.
  */
 #include <linux/bitops.h>
+#include <linux/cpufeature.h>
 #include <linux/init.h>
 #include <linux/pci.h>
 #include <linux/spinlock.h>
 #include <linux/topology.h>
-
-#include <asm/cpufeature.h>
 
 #include "sim.h"
 
