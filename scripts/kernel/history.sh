@@ -17,6 +17,9 @@ commit_series() {
 	series_git -C "$1" init -q -b series
 	series_git -C "$1" config user.name "evsrc project"
 	series_git -C "$1" config user.email evsrc@example.org
+	# DIR may lack the kernel's .gitattributes, on which the headings of hunks depend.
+	mkdir -p "$1/.git/info"
+	echo '*.[ch] diff=cpp' >"$1/.git/info/attributes"
 	series_git -C "$1" -c core.looseCompression=0 add -Af .
 	series_git -C "$1" commit -qm "Base"
 	series_git -C "$1" tag base
