@@ -135,30 +135,24 @@ bool sim_uncore_read_msr(u32 msr, u64 *value)
 {
 	struct box *box = find_cha(msr);
 	unsigned int reg = msr % CHA_STRIDE;
+	unsigned long flags;
 
 	if (!box)
 		return false;
 
-	guard(raw_spinlock_irqsave)(&uncore_lock);
+	raw_spin_lock_irqsave(&uncore_lock, flags);
 	if (reg == CHA_CONTROL)
 		*value = box->control;
 	else if (reg - CHA_SELECT < NR_COUNTERS)
 		*value = box->selects[reg - CHA_SELECT];
 	else if (reg - CHA_COUNTER < NR_COUNTERS)
 		*value = box->counters[reg - CHA_COUNTER];
+	raw_spin_unlock_irqrestore(&uncore_lock, flags);
 	return true;
 }
 
-/* Return -ENOENT for a register that is not the uncore's, -EIO for a fault. */
-int sim_uncore_write_msr(u32 msr, u64 value)
+static int write_cha(struct box *box, unsigned int reg, u64 value)
 {
-	struct box *box = find_cha(msr);
-	unsigned int reg = msr % CHA_STRIDE;
-
-	if (!box)
-		return -ENOENT;
-
-	guard(raw_spinlock_irqsave)(&uncore_lock);
 	if (reg == CHA_CONTROL) {
 		if (value & ~CONTROL_VALID)
 			return -EIO;
@@ -173,6 +167,22 @@ int sim_uncore_write_msr(u32 msr, u64 value)
 		box->counters[reg - CHA_COUNTER] = value;
 	}
 	return 0;
+}
+
+/* Return -ENOENT for a register that is not the uncore's, -EIO for a fault. */
+int sim_uncore_write_msr(u32 msr, u64 value)
+{
+	struct box *box = find_cha(msr);
+	unsigned long flags;
+	int ret;
+
+	if (!box)
+		return -ENOENT;
+
+	raw_spin_lock_irqsave(&uncore_lock, flags);
+	ret = write_cha(box, msr % CHA_STRIDE, value);
+	raw_spin_unlock_irqrestore(&uncore_lock, flags);
+	return ret;
 }
 
 bool sim_uncore_counting(void)
@@ -246,9 +256,10 @@ void sim_uncore_retire(const struct sim_op *op)
 	if (socket >= nr_sockets)
 		return;
 
-	guard(raw_spinlock)(&uncore_lock);
+	raw_spin_lock(&uncore_lock);
 	boxes_retire(sockets[socket].channels, NR_CHANNELS, op, channel_events);
 	boxes_retire(sockets[socket].chas, NR_CHAS, op, cha_events);
+	raw_spin_unlock(&uncore_lock);
 }
 
 static const struct uncore_device *find_device(unsigned int devfn)
@@ -296,12 +307,14 @@ static u32 read_dword(const struct uncore_device *device, unsigned int socket, u
 static int config_read(struct pci_bus *bus, unsigned int devfn, int where, int size, u32 *value)
 {
 	const struct uncore_device *device = find_device(devfn);
+	unsigned long flags;
 
 	if (!device)
 		return PCIBIOS_DEVICE_NOT_FOUND;
 
-	guard(raw_spinlock_irqsave)(&uncore_lock);
+	raw_spin_lock_irqsave(&uncore_lock, flags);
 	*value = read_dword(device, bus->number, where & ~3) >> 8 * (where & 3);
+	raw_spin_unlock_irqrestore(&uncore_lock, flags);
 	*value &= GENMASK(8 * size - 1, 0);
 	return PCIBIOS_SUCCESSFUL;
 }
@@ -311,6 +324,7 @@ static int config_write(struct pci_bus *bus, unsigned int devfn, int where, int 
 {
 	const struct uncore_device *device = find_device(devfn);
 	unsigned int reg = where;
+	unsigned long flags;
 	struct box *box;
 
 	if (!device)
@@ -318,12 +332,13 @@ static int config_write(struct pci_bus *bus, unsigned int devfn, int where, int 
 	if (device->channel == NO_CHANNEL || size != 4)
 		return PCIBIOS_SUCCESSFUL;
 
-	guard(raw_spinlock_irqsave)(&uncore_lock);
+	raw_spin_lock_irqsave(&uncore_lock, flags);
 	box = &sockets[bus->number].channels[device->channel];
 	if (reg == IMC_CONTROL)
 		write_control(box, value & CONTROL_VALID);
 	else if (reg - IMC_SELECT < sizeof(box->selects))
 		write_select(box, (reg - IMC_SELECT) / 4, value);
+	raw_spin_unlock_irqrestore(&uncore_lock, flags);
 	return PCIBIOS_SUCCESSFUL;
 }
 
@@ -339,7 +354,7 @@ static int __init add_bus(unsigned int socket)
 	LIST_HEAD(resources);
 	struct pci_bus *bus;
 
-	numbers[socket] = (struct resource)DEFINE_RES_NAMED(socket, 1, "pmusim", IORESOURCE_BUS);
+	numbers[socket] = DEFINE_RES_NAMED(socket, 1, "pmusim", IORESOURCE_BUS);
 	pci_add_resource(&resources, &numbers[socket]);
 	bus = pci_scan_root_bus(NULL, socket, &config_ops, &sysdata, &resources);
 	if (!bus)
