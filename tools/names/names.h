@@ -8,7 +8,7 @@
 #include "names/heap/sites.h"
 #include "names/objects/lookup.h"
 
-#define CACHED_INSTRUCTIONS 4096
+#define CACHED_INSTRUCTIONS 16384
 
 /* It holds until a task or a mapping changes. */
 struct cached_instruction {

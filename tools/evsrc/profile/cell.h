@@ -46,8 +46,9 @@ static inline struct cost *cost_at_level(struct pool *pool, struct level_costs *
 	struct level_cost *found;
 	size_t index = 0;
 
-	while (index < levels->list.count && levels->list.at[index].level < level)
-		index++;
+	/* No branch depends on the level, which is as good as random. */
+	array_for_each(each, &levels->list)
+		index += each->level < level;
 	if (index < levels->list.count && levels->list.at[index].level == level)
 		return &levels->list.at[index].cost;
 	found = array_splice(pool, &levels->list, index, 0, 1);
