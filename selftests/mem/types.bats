@@ -22,7 +22,8 @@ JUDGE='{ships: "struct ship", ports: "struct port", entries: "struct entry", fla
 		("." + (.field // "") | gsub("\\[\\]"; "")) as $field |
 		{samples, symbol, line, type, field, $member, unmarked: (.type != null and (.type_is_likely | not)),
 		 right: (if .type == "struct stores" then $member == ".stores" + $field
-			elif .type == "struct header" then $member == ".header" + $field
+			elif .type == "struct header" and .field then $member == ".header" + $field
+			elif .type == "struct header" then $data.name == "crates" and .type_is_likely
 			else (.type // "" | sub("long int"; "long")) == $types[$data.name] and
 				(.field == null or ($field | startswith($member))) end)}] |
 	{all: map(.samples) | add, typed: map(select(.type).samples) | add,
@@ -38,12 +39,6 @@ JUDGE='{ships: "struct ship", ports: "struct port", entries: "struct entry", fla
 		holds '.[0].instructions | (map(select(.symbol == "nearby").variable) | unique) as $names |
 			($names | index("tally[]")) and ($names - ["tally[]", "scratch[]", "seed", "i", null]) == []' <out
 	done
-}
-
-@test "a cast past the end of a type gives no type" {
-	mem --source timer -c 100000 --json -- "$PROGRAMS/types" 200000 | holds '.[0].instructions |
-		map(select(.symbol == "cast_down" and (.cached.member // "" | test("mass|volume")))) |
-		length > 0 and all(.type == null)'
 }
 
 # accesses_of FUNCTION: its sampled reads of anonymous memory in shapes.c.
@@ -158,6 +153,35 @@ accesses_of() {
 			[.type, .field, .type_is_likely] == ["struct order", "price", true])' \
 		--arg line "$(line_of layout.c orders)"
 	mem -i "$BATS_FILE_TMPDIR/sparse" | grep -E 'untyped .* ~order\.price'
+}
+
+@test "a cast past the end of a header gives the header as a guess, or the type of the block" {
+	cat >cast.c <<-'EOF'
+		#include <stdlib.h>
+		#define COUNT (1 << 20)
+		#define PICK(i) ((i) * 2654435761U >> 12)
+		struct header { long refs, kind; };
+		struct crate { struct header header; long mass, volume; };
+		struct header *all[COUNT];
+		static __attribute__((noinline)) long mass(struct header *h) { return ((struct crate *)h)->mass; }
+		static __attribute__((noinline)) long volume(struct crate *crate) { return crate->volume; }
+		int main(void) {
+			unsigned int sum = 0;
+			for (int i = 0; i < COUNT; i++)
+				all[i] = calloc(1, sizeof(struct crate));
+			for (unsigned int i = 0; i < 2 * COUNT; i++) {
+				sum += mass(all[PICK(2 * i + sum)]);
+				sum += volume((struct crate *)all[PICK(2 * i + 1 + sum)]);
+			}
+			return sum;
+		}
+	EOF
+	gcc -g -O1 -o cast cast.c
+	"$EVSRC" record --source timer -F 4000 -o cast.data -- ./cast
+	mem -i cast.data | grep -E ' mass .* ~header\+16'
+	mem -i cast.data --json | holds '.[0].instructions | map(select(.symbol == "mass"))[0] |
+		[.type, .field, .type_is_likely] == ["struct header", null, true]'
+	mem --source timer -F 4000 --allocs -- ./cast | grep -E ' mass .* ~crate\.mass'
 }
 
 @test "a row has its stride, and a finding names the cure" {

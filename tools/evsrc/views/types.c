@@ -55,7 +55,7 @@ static void vote(struct view *view, const struct cell *cell, bool is_counting)
 	const struct evsrc_access *access = is_in_block(cell) ? access_of(cell) : NULL;
 	struct block_votes *votes = hash_get(&view->block_types, (uintptr_t)cell->object, 0);
 
-	if (!access)
+	if (!access || access->is_past_end)
 		return;
 	if (!votes) {
 		votes = pool_alloc(view->pool, sizeof(*votes));
@@ -93,15 +93,17 @@ struct typed type_of_cell(const struct view *view, const struct cell *cell)
 		if (typed.access.field || !access || !access->type->is_record)
 			return typed;
 	}
-	if (access)
-		return (struct typed){ .access = *access,
-				       .is_likely = access->is_guess ||
-						    cell->exact * 2 < cell->cost.samples };
 	votes = is_in_block(cell) ? hash_get(&view->block_types, (uintptr_t)cell->object, 0) : NULL;
-	if (!votes || !votes->type || votes->agreeing * 100 < votes->all * BLOCK_TYPE_MIN_PERCENT)
+	if ((!access || access->is_past_end) && votes && votes->type &&
+	    votes->agreeing * 100 >= votes->all * BLOCK_TYPE_MIN_PERCENT) {
+		evsrc_type_access(votes->type, cell->offsets, &typed.access);
+		return typed;
+	}
+	if (!access)
 		return (struct typed){ 0 };
-	evsrc_type_access(votes->type, cell->offsets, &typed.access);
-	return typed;
+	return (struct typed){ .access = *access,
+			       .is_likely = access->is_guess ||
+					    cell->exact * 2 < cell->cost.samples };
 }
 
 struct typed type_of_row(const struct view *view, const struct code_row *row)
@@ -200,7 +202,8 @@ void add_object_type(const struct view *view, struct object_row *row)
 
 	for (size_t i = 0; i < row->nr_cells; i++) {
 		cost_add(&all, &row->cells[i]->cost);
-		if (row->cells[i]->cost.samples >= least)
+		if (row->cells[i]->cost.samples >= least &&
+		    !type_of_cell(view, row->cells[i]).access.is_past_end)
 			add_cell(view, &rows, &numbers, row->cells[i]);
 	}
 	rank(view, &rows);

@@ -2,11 +2,12 @@
 /*
  * We go down from the type at an address's base, through members and elements. The address's
  * stride must be explained on the way: by an array inside the type, or by an array of the type.
- * An offset outside the type is that of a cast, and so it gives no type at all.
+ * An offset outside the type is that of a cast, and so it gives no field.
  */
 #include "names/types/fields.h"
 
 #include <dwarf.h>
+#include <inttypes.h>
 #include <string.h>
 
 #include "common/text.h"
@@ -18,6 +19,8 @@
 #define MAX_PATH_BYTES 256
 /* An indexed offset that is further into its array may be that of the next array, less a constant. */
 #define MAX_INDEX_OFFSET 16
+/* Further from a header than this, the data is more likely a payload than a member. */
+#define MAX_EXTENSION_BYTES 1024
 /* Unions of unions have very many members. */
 #define MAX_SEARCHED_MEMBERS 1000
 
@@ -246,6 +249,27 @@ struct value load_through(const struct value *address)
 	return pointer;
 }
 
+/* A cast to a larger record that begins with this one leaves no trace of that record's name. */
+static bool name_extension(const struct value *address, uint64_t size, struct evsrc_access *access)
+{
+	const struct evsrc_type *type;
+
+	if (address->base != BASE_TYPED || address->type->kind != TYPE_RECORD ||
+	    address->is_variable || address->stride ||
+	    (uint64_t)address->offset - address->type->pub.size >= MAX_EXTENSION_BYTES)
+		return false;
+	type = type_publish(address->type);
+	*access = (struct evsrc_access){ .type = type,
+					 .offset = (uint64_t)address->offset,
+					 .size = size,
+					 .is_guess = true,
+					 .has_name = true,
+					 .is_past_end = true };
+	access->text = pool_printf(&address->type->module->context->pool, "%s+%" PRIu64,
+				   type->short_name, access->offset);
+	return access->text;
+}
+
 bool name_access(const struct value *address, uint64_t size, struct evsrc_access *access)
 {
 	char path[MAX_PATH_BYTES];
@@ -253,8 +277,10 @@ bool name_access(const struct value *address, uint64_t size, struct evsrc_access
 	const struct evsrc_type *type;
 	struct pool *pool;
 
-	if (!descend(&descent, address) || (!descent.record && size > descent.type->pub.size &&
-					    size <= MAX_SCALAR_BYTES && !address->is_variable))
+	if (!descend(&descent, address))
+		return name_extension(address, size, access);
+	if (!descent.record && size > descent.type->pub.size && size <= MAX_SCALAR_BYTES &&
+	    !address->is_variable)
 		return false;
 	pool = &address->type->module->context->pool;
 	type = type_publish(descent.record ?: descent.type);
