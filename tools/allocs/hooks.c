@@ -20,17 +20,22 @@ static PER_THREAD const void *last_block; /* that this thread has logged */
 static bool new_has_own_memory;
 
 /* Before glibc 2.34, dlsym() allocates; it copes with NULL. */
-static void *look_up(void **cache, const char *name)
+static __attribute__((noinline)) void *look_up_once(void **cache, const char *name)
 {
-	void *function = __atomic_load_n(cache, __ATOMIC_RELAXED);
+	void *function;
 
-	if (function || looking_up)
-		return function;
+	if (looking_up)
+		return NULL;
 	looking_up = true;
 	function = dlsym(RTLD_NEXT, name);
 	looking_up = false;
 	__atomic_store_n(cache, function, __ATOMIC_RELAXED);
 	return function;
+}
+
+static inline void *look_up(void **cache, const char *name)
+{
+	return __atomic_load_n(cache, __ATOMIC_RELAXED) ?: look_up_once(cache, name);
 }
 
 #define NEXT(name)                                        \

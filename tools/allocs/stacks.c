@@ -35,7 +35,7 @@ bool stacks_init(void)
 }
 
 /* The slot of that node, or the free one where it belongs. */
-static struct node **probe(uintptr_t parent, uintptr_t return_address, struct node **found)
+static inline struct node **probe(uintptr_t parent, uintptr_t return_address, struct node **found)
 {
 	size_t i = hash_index(parent, return_address, NR_SLOTS);
 
