@@ -53,6 +53,76 @@ timer_file() {
 		[.name, .before, .after]) == [["blocks from main", 800, 800], ["table", 300, 300]]'
 }
 
+@test "a site with no samples in one recording does not shift the pairs" {
+	cat >three.c <<-'EOF'
+		#include <stdlib.h>
+		int main(int argc, char **argv) {
+			char *volatile blocks[3];
+			blocks[0] = malloc(1 << 24);
+			blocks[1] = malloc(1 << 24);
+			blocks[2] = malloc(1 << 24);
+			for (int i = 0; i < 3; i++)
+				for (int page = 1; page <= atoi(argv[i + 1]); page++)
+					blocks[i][page * 4096] = 1;
+		}
+	EOF
+	cc -g -o three three.c
+	for pages in "20 400 0" "0 400 20" "0 600 20"; do
+		# shellcheck disable=SC2086
+		"$EVSRC" record --allocs "${FAULTS[@]}" -o "$pages" -- ./three $pages
+	done
+	compare --json --fail-above 10 "20 400 0" "0 400 20" | holds '.[0].objects |
+		map(select(.name == "block from three.c:5") | [.before, .after]) == [[400, 400]]'
+	run -3 compare --fail-above 10 "20 400 0" "0 600 20"
+	contains "$output" '"block from three.c:5" grew by 50%'
+	"$EVSRC" record "${FAULTS[@]}" -o plain -- ./three 20 400 0
+	run -0 compare plain "20 400 0"
+	contains "$output" "only 20 400 0 has heap blocks"
+}
+
+@test "types with no name stay apart" {
+	cat >unnamed.c <<-'EOF'
+		#include <stdlib.h>
+		struct { char first[4096]; } one[1000];
+		struct { long second[512]; } two[1000];
+		int main(int argc, char **argv) {
+			for (int i = 1; i <= atoi(argv[1]); i++)
+				one[i].first[9] = 1;
+			for (int i = 1; i <= atoi(argv[2]); i++)
+				two[i].second[9] = 1;
+		}
+	EOF
+	cc -g -o unnamed unnamed.c
+	"$EVSRC" record "${FAULTS[@]}" -o before -- ./unnamed 800 200
+	"$EVSRC" record "${FAULTS[@]}" -o after -- ./unnamed 200 800
+	compare --json before after | holds '.[0].types | map(select(.name == "struct {...}") |
+		[.before, .after]) | sort == [[200, 800], [800, 200]]'
+}
+
+@test "the kernel is left out of both if the timer could not sample it in one" {
+	need_timer
+	local work=(dd if=/dev/zero of=/dev/null bs=1M count=20000 status=none)
+	"$EVSRC" record --source timer -o whole -- "${work[@]}"
+	mem --json -i whole | jq -e '.cpu_time.kernel > .cpu_time.user' || skip "this user may not sample the kernel"
+	folder=$(user_copy "$EVSRC")
+	as_user "$folder/evsrc" record -N --source timer -o "$folder/user" -- "${work[@]}"
+	cp "$folder/user" .
+	remove_user_copies
+	mem --json -i user | jq -e '.cpu_time.unsampled_kernel > 0' || skip "each user may sample the kernel"
+	run -0 --separate-stderr compare --json user whole
+	contains "$stderr" "user could not sample the kernel"
+	equal "$(jq .after <<<"$output")" "$(mem --json -i whole | jq .cpu_time.user)"
+}
+
+@test "a small row fails if it grows large, and a row that fails is shown" {
+	timer_file before a=50 b=10000
+	timer_file after a=180 b=10000
+	run -3 compare --fail-above 10 before after
+	grep -E '^  /no/such/a .* \+260% FAILS$' <<<"$output"
+	timer_file few a=20 b=10000
+	run -0 compare --fail-above 10 few after
+}
+
 @test "the noise is three standard errors, and the limit is passed by two" {
 	timer_file before a=800 b=4000
 	timer_file within a=900 b=4000
@@ -78,6 +148,7 @@ timer_file() {
 	run -0 compare --fail-above 10 before renamed
 	grep -E '^  /no/such/b +1.0 s +0 .* went$' <<<"$output"
 	grep -E '^  /no/such/c +0 +1.0 s .* came$' <<<"$output"
+	contains "$output" "50% of the later weight is in objects with no earlier row"
 	run -3 compare --fail-above 10 before more
 	contains "$output" "the total grew by 50%, from 2.0 s to 3.0 s"
 	timer_file fine a=2000 b=40
@@ -92,6 +163,7 @@ timer_file() {
 	run -3 compare --fail-above 10 700 1000
 	compare --json --fail-above 10 --before 700 1300 --after 1000 --after 1000 |
 		holds '.[0].objects | map([.before, .after, .significant]) == [[2e9, 2e9, false]]'
+	run -3 compare --before 1000 - --after 1500 1500 --fail-above 10 <1000
 	run -3 compare --before 1000 1000 --after 1500 1500 --fail-above 10
 	# The sum of 700 and 1,300 has a standard error of 600. Half of that counts, and the root of 3,000.
 	compare --json --fail-above 20 --before 700 1300 --after 1500 1500 |
@@ -153,8 +225,9 @@ timer_file() {
 @test "the page has the tables and a bar for each change, and names stay text" {
 	timer_file before '<b>=1000'
 	timer_file after '<b>=250'
-	compare --html page before after >/dev/null
+	compare --html page --fail-above 5 before after >/dev/null
 	is_plain_page page
-	contains "$(<page)" "<td>/no/such/&#60;b&#62;</td>"
+	contains "$(<page)" "The gate allows a growth of 5%, and passes."
+	contains "$(<page)" ">/no/such/&#60;b&#62;</td>"
 	contains "$(<page)" '<i style="width:100.0%"></i><i class="less" style="width:25.0%"></i>'
 }

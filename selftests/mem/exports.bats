@@ -69,6 +69,7 @@ exports_match() {
 	equal "$(pprof_functions -sample_index=stores loads)" "8 [unknown]"
 	equal "$(pprof_functions -sample_index=samples loads)" "5 [unknown]"
 	equal "$(forged --folded - <samples)" "[unknown];data: anon at 0x1000000 210"
+	contains "$(forged --folded - <samples 2>&1)" "leaves out the 2 samples"
 	equal "$(forged --folded - --sort samples <samples)" "[unknown];data: anon at 0x1000000 5"
 	sed "s/$LOAD_TO_USE/$L1_MISS/" samples | forged --pprof - >misses
 	run ! go tool pprof -top loads misses

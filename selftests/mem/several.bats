@@ -68,6 +68,13 @@ forge() {
 		(.objects | map([.name, .samples, .weights])) == [["anonymous memory", 7, [42, 5]]]'
 }
 
+@test "the clocks of two recordings are one measure" {
+	for event in cpu-clock task-clock; do
+		repeat 3 "1 0x10 0 0 0 0x1 period=1000" | "$PROGRAMS/forge" $event >$event
+	done
+	mem --json -i cpu-clock -i task-clock | holds '.[0] | [.weight, .weight_unit, (.measures | length)] == [6000, "ns", 1]'
+}
+
 @test "a bad input is named, and no file is lost to it" {
 	repeat 300 "1 0x10 0x2000000 0 0 0x3" | forge good
 	head -c -5 good >short

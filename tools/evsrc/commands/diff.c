@@ -13,6 +13,7 @@
 #define TEXT_LIMITS ((struct row_limits){ .max_rows = 8, .min_share = 0.02 })
 #define PAGE_LIMITS ((struct row_limits){ .max_rows = 25, .min_share = 0.005 })
 #define MAX_NAMED_FAILURES 5
+#define UNMATCHED_MIN_PERCENT 10
 
 static struct paths inputs[NR_SIDES];
 static const char *limit_text;
@@ -91,14 +92,33 @@ static int write_diff(struct run *run, const struct diff *diff)
 	return output_close(&page);
 }
 
+static const char *const kinds[] = {
+	[DIFF_OBJECTS] = "object", [DIFF_TYPES] = "type", [DIFF_FUNCTIONS] = "function"
+};
+
+/* The usual cause is a recording whose binary is gone, or a binary with no symbols. */
+static void tell_ungated(const struct diff *diff)
+{
+	for (enum diff_table table = 0; table < NR_DIFF_TABLES; table++) {
+		double percent = 0;
+
+		array_for_each(row, &diff->tables[table].list)
+			if (!(*row)->names[BEFORE] && (*row)->is_significant)
+				percent += 100 * (double)(*row)->sides[AFTER].weight /
+					   (double)diff->total.sides[AFTER].weight;
+		if (percent >= UNMATCHED_MIN_PERCENT)
+			notice("%.0f%% of the later weight is in %ss with no earlier row, which the gate sees only in the total",
+			       percent, kinds[table]);
+	}
+}
+
 /* Returns an exit status. */
 static int tell_failures(const struct diff *diff)
 {
-	static const char *const kinds[] = {
-		[DIFF_OBJECTS] = "object", [DIFF_TYPES] = "type", [DIFF_FUNCTIONS] = "function"
-	};
 	size_t count = 0;
 
+	if (diff->limit_percent >= 0)
+		tell_ungated(diff);
 	if (diff->total.fails)
 		notice("regression past %g%%: the total %s", diff->limit_percent,
 		       label_growth(diff, &diff->total));

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -114,6 +115,16 @@ static const char *subject_of(struct options *options)
 	return text ?: "";
 }
 
+static void tell_unfolded(const struct ranking *ranking)
+{
+	uint64_t others = ranking->total.samples - ranking_measure(ranking, 0)->samples;
+
+	if (others && !ranking->by_samples)
+		notice("--folded leaves out the %" PRIu64
+		       " samples that are not of the main measure; --sort samples counts all",
+		       others);
+}
+
 static void write_files(struct run *run, const struct profile *profile, struct output *files)
 {
 	struct results results;
@@ -126,8 +137,10 @@ static void write_files(struct run *run, const struct profile *profile, struct o
 	if (files[FILE_HTML].file)
 		report_html(results.view, results.annotations, subject_of(&run->options),
 			    &files[FILE_HTML]);
-	if (files[FILE_FOLDED].file)
+	if (files[FILE_FOLDED].file) {
 		report_folded(results.view, &files[FILE_FOLDED]);
+		tell_unfolded(&results.view->ranking);
+	}
 	if (files[FILE_PPROF].file)
 		report_pprof(results.view, &files[FILE_PPROF]);
 	pool_release(&results.pool);

@@ -102,7 +102,7 @@ static bool is_shown(const struct diff *diff, const struct diff_row *row, double
 		if ((double)row->sides[side].weight >=
 		    min_share * (double)diff->total.sides[side].weight)
 			return true;
-	return false;
+	return row->fails;
 }
 
 static void fill_rows(struct section *section, const struct diff *diff, enum diff_table kind,

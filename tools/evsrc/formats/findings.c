@@ -22,7 +22,8 @@ static bool costs_much(const struct view *view, const struct cost *cost)
 static void add(const struct view *view, struct findings *findings, struct finding finding)
 {
 	for (size_t i = 0; i < findings->count; i++)
-		if (!strcmp(findings->at[i].cause, finding.cause))
+		if (!strcmp(findings->at[i].subject ?: findings->at[i].cause,
+			    finding.subject ?: finding.cause))
 			return;
 	for (size_t i = 0; i < findings->count; i++) {
 		struct finding displaced = findings->at[i];
@@ -99,6 +100,7 @@ static struct finding finding_of_row(const struct view *view, const struct code_
 
 	if (!data || !has_large_data(row))
 		return finding;
+	finding.subject = label(view, "%d %s", (int)pattern->kind, data);
 	if (is_sparse)
 		layout = label(view, "pack the hot fields%s", layout_option(view, access->type));
 	if (pattern->kind == PATTERN_CHASE) {

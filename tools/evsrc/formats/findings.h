@@ -9,6 +9,7 @@
 
 struct finding {
 	const struct cost *cost;
+	const char *subject; /* the same for findings that differ only in their figures */
 	const char *cause;
 	const char *cure;
 };

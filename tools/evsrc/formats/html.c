@@ -29,7 +29,7 @@ static const char head[] =
 	"<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
 	"<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n<style>\n"
 	":root { color-scheme: light dark; --heat: #d9480f; --faint: #8882 }\n"
-	"body { font: 15px/1.45 system-ui, sans-serif; max-width: 72em; margin: 2em auto; padding: 0 1em }\n"
+	"body { font: 15px/1.45 system-ui, sans-serif; max-width: 96em; margin: 2em auto; padding: 0 1em }\n"
 	"p, li { overflow-wrap: anywhere }\n"
 	"h1 { font-size: 1.5em; margin-bottom: 0; overflow-wrap: anywhere }\n"
 	"h2 { font-size: 1.1em; margin: 1.8em 0 .4em }\n"
@@ -41,6 +41,7 @@ static const char head[] =
 	"th, td { padding: .1em .8em; text-align: left; white-space: pre }\n"
 	"th { border-bottom: 1px solid #888; font-family: system-ui, sans-serif }\n"
 	"tr:hover { background: var(--faint) }\n"
+	".name { white-space: pre-wrap; overflow-wrap: anywhere; min-width: 12ch }\n"
 	".number { text-align: right }\n"
 	".bar { background: linear-gradient(90deg, #d9480f55 var(--share), #0000 0); min-width: 7em }\n"
 	".maps { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(28em, 100%), 1fr)); gap: 1.5em }\n"
@@ -84,6 +85,8 @@ static void print_row(FILE *to, const struct table *table, size_t row)
 				 strtol(text, NULL, 10));
 		else if (column->align == ALIGN_RIGHT)
 			snprintf(attributes, sizeof(attributes), " class=\"number\"");
+		else if (column->align != ALIGN_LEFT)
+			snprintf(attributes, sizeof(attributes), " class=\"name\"");
 		print_element(to, row == TABLE_TITLES ? "th" : "td", attributes, text);
 	}
 	fputs("</tr>\n", to);
@@ -398,6 +401,10 @@ void report_diff_html(const struct diff *diff, const struct row_limits *limits, 
 	print_element(to, "p", "", label_diff_side(diff, BEFORE));
 	print_element(to, "p", "", label_diff_side(diff, AFTER));
 	print_element(to, "p", " style=\"font-weight:bold\"", label_diff_total(diff));
+	if (diff->limit_percent >= 0)
+		print_element(to, "p", "",
+			      label(view, "The gate allows a growth of %g%%, and %s.",
+				    diff->limit_percent, diff->fails ? "FAILS" : "passes"));
 	for (size_t i = 0; i < NR_DIFF_SECTIONS; i++) {
 		struct section section = { 0 };
 

@@ -19,6 +19,7 @@ enum {
 	PROFILE_LOCATION = 4,
 	PROFILE_FUNCTION = 5,
 	PROFILE_STRING = 6,
+	PROFILE_PERIOD_TYPE = 11,
 	PROFILE_COMMENT = 13,
 	PROFILE_DEFAULT_SAMPLE_TYPE = 14,
 	VALUE_TYPE_NAME = 1,
@@ -194,13 +195,14 @@ static void add_sample(struct pprof_writer *writer, const struct breakdown_row *
 	message_add_message(&writer->profile, PROFILE_SAMPLE, &sample);
 }
 
-static void add_sample_type(struct pprof_writer *writer, const char *name, const char *unit)
+static void add_value_type(struct pprof_writer *writer, unsigned int field, const char *name,
+			   const char *unit)
 {
 	struct message type = { .pool = writer->view->pool };
 
 	message_add_number(&type, VALUE_TYPE_NAME, string_index(writer, name));
 	message_add_number(&type, VALUE_TYPE_UNIT, string_index(writer, unit));
-	message_add_message(&writer->profile, PROFILE_SAMPLE_TYPE, &type);
+	message_add_message(&writer->profile, field, &type);
 }
 
 /* pprof adds files up only if these names are equal, so weights that do not compare get others. */
@@ -224,13 +226,15 @@ static void add_sample_types(struct pprof_writer *writer)
 					     [MEASURE_EVENTS] = "count",
 					     [MEASURE_STORES] = "count" };
 	const struct view *view = writer->view;
-	const char *name = "samples";
+	const char *name = "samples", *unit = "count";
 
-	add_sample_type(writer, name, "count");
+	add_value_type(writer, PROFILE_SAMPLE_TYPE, name, unit);
 	for (size_t place = view->ranking.measures->count; place--;) {
 		name = name_of_measure(view, place);
-		add_sample_type(writer, name, units[ranking_measure(&view->ranking, place)->kind]);
+		unit = units[ranking_measure(&view->ranking, place)->kind];
+		add_value_type(writer, PROFILE_SAMPLE_TYPE, name, unit);
 	}
+	add_value_type(writer, PROFILE_PERIOD_TYPE, name, unit);
 	message_add_number(&writer->profile, PROFILE_DEFAULT_SAMPLE_TYPE,
 			   string_index(writer, view->ranking.by_samples ? "samples" : name));
 }

@@ -29,8 +29,7 @@ static struct measure measure_of(const struct evsrc_sample *sample, const char *
 	return (struct measure){ .kind = MEASURE_EVENTS, .event = event };
 }
 
-/* These are what perf samples on a machine with no PMU. Their periods are nanoseconds. */
-static bool is_clock(const char *event)
+bool event_is_clock(const char *event)
 {
 	return text_after(event, "cpu-clock") || text_after(event, "task-clock");
 }
@@ -51,7 +50,7 @@ static struct measure *find_or_add(struct measures *measures, const struct measu
 	measures->count++;
 	measures->nr_of_events += !!wanted->event;
 	*measure = *wanted;
-	if (wanted->event && is_clock(wanted->event))
+	if (wanted->event && event_is_clock(wanted->event))
 		measure->kind = MEASURE_TIME;
 	return measure;
 }

@@ -55,6 +55,9 @@ struct cost {
 struct weight measures_weigh(struct measures *measures, const struct evsrc_sample *sample,
 			     const char *event, bool is_store);
 
+/* Such an event is what perf samples on a machine with no PMU. Its periods are nanoseconds. */
+bool event_is_clock(const char *event);
+
 /* "cycles", "ns" or "events" */
 const char *measure_unit(const struct measure *measure);
 

@@ -131,6 +131,13 @@ void profile_set_run(struct profile *profile, const struct evsrc_sampling_info *
 		min(info->unsampled_kernel_ns, profile->cleared.unsampled_kernel_ns);
 }
 
+/* One recording may have used cpu-clock and the next task-clock, for the same time. */
+static bool is_same_event(const struct event_count *earlier, const char *name, const char *only)
+{
+	return !strcmp(earlier->name, name) ||
+	       (!only && event_is_clock(earlier->name) && event_is_clock(name));
+}
+
 /* The sampler keeps the name of an event in one place, so that address tells it from the others. */
 static struct event_count *get_event(struct profile *profile, const char *name)
 {
@@ -142,7 +149,7 @@ static struct event_count *get_event(struct profile *profile, const char *name)
 		if (event->name_in_samples == name)
 			return event;
 	array_for_each(event, &counts->totals.events) {
-		if (!event->name_in_samples && !strcmp(event->name, name)) {
+		if (!event->name_in_samples && is_same_event(event, name, only)) {
 			event->name_in_samples = name;
 			return event;
 		}

@@ -223,7 +223,7 @@ static int print_events(const struct profile *profile, bool is_file)
 		return bad_usage("no sample is of an event called \"%s\"; the file has %s",
 				 only_event, list + 2);
 	if (!only_event && totals->events.count > 1)
-		notice("the samples of several events are added up, and so are weights in the same unit: %s%s",
+		notice("the samples of several events are added up, and their weights where those compare: %s%s",
 		       list + 2, is_file ? "; -e picks one" : "");
 	return 0;
 }
@@ -251,7 +251,9 @@ int print_caveats(const struct profile *profile, struct evsrc_names *names,
 		notice("%" PRIu64
 		       " samples are in JIT code whose address the perf map gives to several functions, and have the name of the last; a jitdump has their times",
 		       totals->ambiguous_jit_samples);
-	print_unreached(profile);
+	/* A file that gave no samples was not read, or -e has left them all out. */
+	if (totals->cost.samples || !options->input)
+		print_unreached(profile);
 	print_weights(totals, options->input);
 	if (totals->out_of_memory || status.out_of_memory)
 		return failure("out of memory after %" PRIu64 " samples", totals->cost.samples);

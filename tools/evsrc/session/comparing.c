@@ -8,6 +8,8 @@
 #include "print/notice.h"
 
 #define TEXT_SIZE 512
+/* A part of the samples is worth a notice from one in this many on. */
+#define NOTABLE_DIVISOR 10
 
 static const char *describe(const struct measure *measure, char text[TEXT_SIZE])
 {
@@ -68,6 +70,29 @@ static bool is_mixed(const struct compared *side)
 	return profile_run(side->profile)->has_later_events;
 }
 
+static uint64_t samples_in_blocks(const struct profile *profile)
+{
+	const struct cell *cell;
+	uint64_t samples = 0;
+
+	for (size_t i = 0; (cell = profile_cell(profile, i)); i++)
+		samples += cell->object && cell->object->blocks ? cell->cost.samples : 0;
+	return samples;
+}
+
+static void tell_what_only_one_has(const struct compared *one, const struct compared *other)
+{
+	const struct profile_totals *totals = profile_totals(one->profile);
+
+	if (totals->timer.kernel_ns && profile_run(other->profile)->unsampled_kernel_ns)
+		notice("%s could not sample the kernel, so its time is left out of %s too",
+		       other->name, one->name);
+	if (samples_in_blocks(one->profile) > totals->cost.samples / NOTABLE_DIVISOR &&
+	    !samples_in_blocks(other->profile))
+		notice("only %s has heap blocks; if %s was recorded without --allocs, its blocks count as the heap and as anonymous memory",
+		       one->name, other->name);
+}
+
 int check_comparable(const struct compared *before, const struct compared *after)
 {
 	bool is_simulated = profile_run(before->profile)->simulated;
@@ -94,5 +119,7 @@ int check_comparable(const struct compared *before, const struct compared *after
 		notice("the events differ, which may itself change the weights: %s has %s, and %s has %s",
 		       before->name, list_events(before->profile, one), after->name,
 		       list_events(after->profile, other));
+	tell_what_only_one_has(before, after);
+	tell_what_only_one_has(after, before);
 	return 0;
 }

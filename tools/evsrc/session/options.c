@@ -289,7 +289,7 @@ static int read_options(struct option_parser *p, int argc, char **argv)
 					unknown_option(p, argv[optind - 1]);
 		/* As after "-i rank*.data". */
 		while (status == GO_ON && p->specs[i].type == OPTION_INPUTS && optind < argc &&
-		       argv[optind][0] != '-')
+		       (argv[optind][0] != '-' || !argv[optind][1]))
 			status = add_input(p->options, p->specs[i].value, argv[optind++]);
 	}
 	while (status == GO_ON && p->command->takes & TAKES_INPUT_WORDS && optind < argc)

@@ -6,6 +6,7 @@
  */
 #include "views/diff.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -26,8 +27,10 @@
 #define RUN_ERROR_FACTOR 0.5
 /* Fewer samples than this say little of their own variance. */
 #define FEW_SAMPLES 10
-/* A row with less than this share of the earlier total is new, or has only moved here. */
+/* A row is gated from this share of the total on. */
 #define GATED_MIN_SHARE 0.01
+/* A row that had less than that share and fewer samples than this is new, or has only moved here. */
+#define GATED_MIN_SAMPLES 30
 
 struct diff_builder {
 	struct diff *diff;
@@ -97,10 +100,18 @@ static struct match_entry *entry_of_object(struct diff_builder *builder, enum si
 static struct match_entry *entry_of_type(struct diff_builder *builder, enum side side,
 					 const struct evsrc_type *type)
 {
-	return hash_get(&builder->by_source[side], (uintptr_t)type, DIFF_TYPES) ?:
-		       get_entry(builder, DIFF_TYPES, type,
-				 &(struct match_entry){
-					 .side = side, .id = type->name, .name = type->name });
+	struct match_entry *entry =
+		hash_get(&builder->by_source[side], (uintptr_t)type, DIFF_TYPES);
+	struct match_entry model = {
+		.side = side, .id = type->name, .loose_id = type->name, .name = type->name
+	};
+
+	if (entry)
+		return entry;
+	/* Types with no name are told apart by their members. */
+	if (strstr(type->name, "{...}"))
+		model.id = pool_printf(builder->pool, "%s:%" PRIx64, type->name, type->shape);
+	return get_entry(builder, DIFF_TYPES, type, &model);
 }
 
 static struct match_entry *entry_of_function(struct diff_builder *builder, enum side side,
@@ -126,6 +137,12 @@ static void add_to_entry(struct match_entry *entry, struct estimate estimate, bo
 	estimate_add(&entry->estimate, &estimate);
 }
 
+static bool is_compared(const struct diff *diff, enum side side, const struct breakdown_row *part)
+{
+	return part->cell->cost.weights[diff->views[side]->ranking.order[0]] &&
+	       (diff->has_kernel || part->stack.code->module->kind != EVSRC_MODULE_KERNEL);
+}
+
 static void add_recording(struct diff_builder *builder, enum side side)
 {
 	const struct view *view = builder->diff->views[side];
@@ -136,7 +153,7 @@ static void add_recording(struct diff_builder *builder, enum side side)
 		struct estimate part = { .weight = row->cost.weights[measure],
 					 .samples = row->cost.samples };
 
-		if (!row->cell->cost.weights[measure])
+		if (!is_compared(builder->diff, side, row))
 			continue;
 		part.variance = row->cell->spread->squares[measure] * (double)part.weight /
 				(double)row->cell->cost.weights[measure];
@@ -177,12 +194,10 @@ static void add_to_runs(struct diff_builder *builder, enum side side, struct dif
 /* The entries have their rows by now. */
 static void split_by_recording(struct diff_builder *builder, enum side side)
 {
-	size_t measure = builder->diff->views[side]->ranking.order[0];
-
 	if (count_recordings(builder->diff, side) == 1)
 		return;
 	array_for_each(part, &builder->breakdowns[side].rows) {
-		if (!part->cell->cost.weights[measure])
+		if (!is_compared(builder->diff, side, part))
 			continue;
 		add_to_runs(builder, side, &builder->diff->total, part);
 		add_to_runs(builder, side, entry_of_function(builder, side, part->stack.code)->row,
@@ -241,6 +256,20 @@ static double variance_of(const struct diff *diff, const struct diff_row *row, e
 	return row->sides[side].samples < FEW_SAMPLES ? max(variance, expected) : variance;
 }
 
+static bool is_large(const struct diff *diff, const struct diff_row *row, enum side side)
+{
+	return (double)row->sides[side].weight >=
+	       GATED_MIN_SHARE * (double)diff->total.sides[side].weight;
+}
+
+static bool is_gated(const struct diff *diff, const struct diff_row *row)
+{
+	if (diff->limit_percent < 0 || row->is_of_kernel)
+		return false;
+	return is_large(diff, row, BEFORE) ||
+	       (row->sides[BEFORE].samples >= GATED_MIN_SAMPLES && is_large(diff, row, AFTER));
+}
+
 static void judge_row(struct diff *diff, struct diff_row *row, double errors)
 {
 	double before = (double)row->sides[BEFORE].weight, change = diff_row_change(row);
@@ -249,8 +278,7 @@ static void judge_row(struct diff *diff, struct diff_row *row, double errors)
 
 	row->noise = errors * error + lost;
 	row->is_significant = fabs(change) > row->noise;
-	row->fails = diff->limit_percent >= 0 && row->is_significant && !row->is_of_kernel &&
-		     before >= GATED_MIN_SHARE * (double)diff->total.sides[BEFORE].weight &&
+	row->fails = is_gated(diff, row) && row->is_significant &&
 		     change - lost - LIMIT_ERRORS * error > before * diff->limit_percent / 100;
 	diff->fails |= row->fails;
 }
@@ -344,6 +372,8 @@ const struct diff *diff_build(const struct view *before, const struct view *afte
 	double errors;
 
 	*diff = (struct diff){ .views = { before, after }, .limit_percent = limit_percent };
+	diff->has_kernel = !profile_run(before->profile)->unsampled_kernel_ns &&
+			   !profile_run(after->profile)->unsampled_kernel_ns;
 	add_recording(&builder, BEFORE);
 	add_recording(&builder, AFTER);
 	for (enum diff_table table = 0; table < NR_DIFF_TABLES; table++)

@@ -80,6 +80,7 @@ struct diff {
 	struct diff_row total;
 	struct diff_rows tables[NR_DIFF_TABLES];
 	ARRAY(struct sharing_change) sharing; /* the most costly first */
+	bool has_kernel; /* else one side could not sample it, so it is left out of both */
 	bool fails; /* the total or a row does */
 };
 

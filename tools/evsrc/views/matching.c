@@ -2,8 +2,9 @@
 /*
  * Entries are matched by their ids, which have no lines and no addresses. Those that are left are
  * matched by their loose ids. The heap sites of one function share an id, and are then paired by
- * their names if the lines have not moved, or else in the order of the source. Where neither is
- * safe they become one row, since a wrong pair would show a change that is not there.
+ * their names if the lines have not moved, or else in the order of the source. A site with no
+ * samples is in neither list, so the order alone can mislead. Where neither way is safe they become
+ * one row, since a wrong pair would show a change that is not there.
  */
 #include "views/matching.h"
 
@@ -116,6 +117,25 @@ static bool agrees_in_order(const struct group *group)
 	return count == 1 || has_same_sizes || has_same_names;
 }
 
+static double common_weight(const struct match_entry *a, const struct match_entry *b)
+{
+	return b ? (double)min(a->estimate.weight, b->estimate.weight) : 0;
+}
+
+/* Both sides have as many entries. */
+static bool fits_better_by_name(const struct group *group)
+{
+	double in_order = 0, by_name = 0;
+
+	for (size_t i = 0; i < group->count[BEFORE]; i++) {
+		const struct match_entry *entry = group->at[BEFORE][i];
+
+		in_order += common_weight(entry, group->at[AFTER][i]);
+		by_name += common_weight(entry, find_twin(group, entry));
+	}
+	return by_name > in_order;
+}
+
 static void merge(struct matcher *matcher, const struct group *group)
 {
 	struct diff_row *row = NULL;
@@ -132,7 +152,7 @@ static void match_group(struct matcher *matcher, const struct group *group)
 {
 	if (!group->count[BEFORE] || !group->count[AFTER])
 		return;
-	if (agrees_in_order(group)) {
+	if (agrees_in_order(group) && !fits_better_by_name(group)) {
 		for (size_t i = 0; i < group->count[BEFORE]; i++)
 			pair(matcher, group->at[BEFORE][i], group->at[AFTER][i]);
 	} else if (mostly_has_twins(group, BEFORE) && mostly_has_twins(group, AFTER)) {
