@@ -4,7 +4,6 @@
 #define TIMER_X86_MACHINE_H
 
 #define ARCH_ELF_MACHINE EM_X86_64
-#define MAX_INSN_LENGTH 15
 /* How far a jump with a one-byte distance reaches, from its own start. */
 #define SHORT_JUMP_REACH 130
 /* arch_find_far_jumps() reads this many bytes past the end of what it is given. */
