@@ -54,14 +54,16 @@ define INSTALLED
 644 $(DATADIR)/man/man1 $(filter %.1,$(MAN_PAGES))
 644 $(DATADIR)/man/man3 $(filter %.3,$(MAN_PAGES))
 644 $(DATADIR)/bash-completion/completions tools/evsrc/completion/evsrc
-644 $(DOCDIR) README.md $(wildcard Documentation/*.md)
+644 $(DOCDIR) README.md
+644 $(DOCDIR)/Documentation $(wildcard Documentation/*.md)
 644 $(DOCDIR)/examples $(wildcard $(addprefix tools/examples/,*.c Makefile CMakeLists.txt))
 644 $(DOCDIR)/examples/demo tools/examples/demo/slow.c
 endef
 export INSTALLED
 
 # The folders that nothing else installs into, each before its parent.
-OWN_FOLDERS := $(LIBDIR)/evsrc $(LIBDIR)/cmake/evsrc $(DOCDIR)/examples/demo $(DOCDIR)/examples $(DOCDIR)
+OWN_FOLDERS := $(LIBDIR)/evsrc $(LIBDIR)/cmake/evsrc $(DOCDIR)/examples/demo $(DOCDIR)/examples \
+	$(DOCDIR)/Documentation $(DOCDIR)
 
 install: all $(PKG_CONFIG_FILES) $(CMAKE_FILES)
 	$(Q)echo "$$INSTALLED" | while read -r mode folder files; do \

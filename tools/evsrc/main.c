@@ -24,7 +24,8 @@ static void print_usage(FILE *to)
 	      to);
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
 		fprintf(to, "  %-8s%s\n", commands[i]->name, commands[i]->summary);
-	fputs("\n\"evsrc COMMAND --help\" shows a command's options.\n", to);
+	fputs("\n\"evsrc COMMAND --help\" shows a command's options, and \"evsrc --version\" the version.\n",
+	      to);
 }
 
 static int run_in_profiler(int argc, char **argv)

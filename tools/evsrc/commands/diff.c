@@ -192,9 +192,7 @@ const struct command diff_command = {
 	.name = "diff",
 	.synopsis = "[OPTIONS] BEFORE.data AFTER.data",
 	.summary = DIFF_SUMMARY,
-	.details =
-		"A row has a verdict if its change is larger than the sampling noise. -e picks the\n"
-		"files' events whose names contain that text.",
+	.details = "A row has a verdict if its change is larger than the sampling noise.",
 	.takes = TAKES_INPUT_WORDS | TAKES_NAMES | TAKES_EVENTS | TAKES_REGION,
 	.options =
 		(const struct option_spec[]){

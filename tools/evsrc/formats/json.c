@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
-/* A view as JSON. Documentation/mem.md lists the keys, which later releases must keep. */
+/* A view as JSON. Documentation/json.md lists the keys, which later releases must keep. */
 #include <string.h>
 
 #include "formats/findings.h"

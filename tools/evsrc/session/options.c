@@ -72,7 +72,8 @@ static void gather_specs(struct option_parser *p)
 		   "fetch debug files from $DEBUGINFOD_URLS"));
 	ADD(p, takes & TAKES_EVENTS,
 	    OPTION("event", 'e', OPTION_LIST, &o->events, "EVENT",
-		   "in perf's syntax; may be repeated"));
+		   takes & TAKES_INPUT_WORDS ? "only the events whose names have this text" :
+					       "in perf's syntax; may be repeated"));
 	ADD(p, takes & TAKES_SAMPLING,
 	    OPTION("source", 0, OPTION_TEXT, &p->source, "SOURCE",
 		   "auto (default), hardware, timer or faults"),
