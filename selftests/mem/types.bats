@@ -118,6 +118,24 @@ accesses_of() {
 	mem --source timer --layout boat -- ./main | grep -E ' 0 +16 +\(base\) +sea::hull'
 }
 
+@test "the numbers in a std::vector are not named after the library's pointer" {
+	cat >main.cc <<-END
+		#include <vector>
+		__attribute__((noinline)) long pick(const std::vector<long> &all, unsigned i) {
+			return all[i * 2654435761u >> 9];
+		}
+		int main() {
+			std::vector<long> all(1 << 23);
+			long sum = 0;
+			for (unsigned i = 0; i < 3000000; i++)
+				sum += pick(all, i + sum);
+			return sum;
+		}
+	END
+	g++ -O2 -g -fno-ipa-sra -o main main.cc
+	mem --source timer -F 2000 --allocs -- ./main | grep -E ' main.cc:3 .* block from main.cc:6'
+}
+
 @test "Rust has its paths and fields" {
 	rustc --version || skip "no rustc"
 	cat >main.rs <<-END

@@ -59,7 +59,7 @@ static const char head[] =
 	".changes i { display: block; height: .6em; margin: 1px 0; background: #888 }\n"
 	".changes .less { background: #1c7ed6 }\n"
 	".changes .more { background: var(--heat) }\n"
-	"@media (max-width: 40em) { th, td { padding: .1em .4em } .bar { min-width: 0 } }\n"
+	"@media (max-width: 40em) { table { font-size: 11px } th, td { padding: .1em .3em } .name { min-width: 9ch } .bar { min-width: 0 } }\n"
 	"</style>\n";
 
 static void print_element(FILE *to, const char *tag, const char *attributes, const char *text)

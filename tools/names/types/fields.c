@@ -272,6 +272,9 @@ static bool name_extension(const struct value *address, uint64_t size, struct ev
 
 bool name_access(const struct value *address, uint64_t size, struct evsrc_access *access)
 {
+	/* The pointer inside a std::vector has a name that tells the user nothing. */
+	const char *pointer = address->name && !text_after(address->name, "_M_") ? address->name :
+										   NULL;
 	char path[MAX_PATH_BYTES];
 	struct descent descent = { .size = size, .path = path };
 	const struct evsrc_type *type;
@@ -287,7 +290,8 @@ bool name_access(const struct value *address, uint64_t size, struct evsrc_access
 	*access = (struct evsrc_access){ .type = type,
 					 .offset = descent.field_offset,
 					 .size = descent.record ? descent.field_size : type->size,
-					 .has_name = descent.record || address->name,
+					 .has_name = descent.record || address->is_variable ||
+						     pointer,
 					 .is_variable = address->is_variable,
 					 .is_guess = address->is_guess || descent.is_guess };
 	if (descent.record && path[descent.field_at] == '.')
@@ -297,7 +301,7 @@ bool name_access(const struct value *address, uint64_t size, struct evsrc_access
 	else if (descent.record)
 		access->text = pool_printf(pool, "%s%s", type->short_name, path + descent.field_at);
 	else
-		access->text = pool_printf(pool, "%s[]", address->name ?: type->name);
+		access->text = pool_printf(pool, "%s[]", pointer ?: type->name);
 	return access->text;
 }
 
