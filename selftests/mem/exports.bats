@@ -100,6 +100,18 @@ exports_match() {
 	equal "$(<kept)" old
 }
 
+@test "an option after a forgotten file name is not taken for the file" {
+	repeat 3 "1 0x10 0x2000000 0 0 0x3" | "$PROGRAMS/forge" >data
+	for option in --pprof --folded --html -o; do
+		run -2 mem -i data $option --json
+		contains "$output" "$option needs the name of a file before --json"
+	done
+	run -2 mem -o -- true
+	[ ! -e --json ]
+	mem -i data --folded=--json >/dev/null
+	[ -s --json ]
+}
+
 @test "the page has types and layouts, and a flame graph only if there are chains" {
 	need_timer
 	mem "${FAULTS[@]}" --html page -- "$PROGRAMS/objects" >/dev/null

@@ -286,6 +286,11 @@ static int read_options(struct option_parser *p, int argc, char **argv)
 			return bad_usage("%s needs a value", argv[optind - 1]);
 		while (i < p->count && longs[i].val != key)
 			i++;
+		/* As in "--folded --json", where getopt takes the next option for the file. */
+		if (i < p->count && p->specs[i].type == OPTION_OUTPUT &&
+		    optarg == argv[optind - 1] && text_after(optarg, "--"))
+			return bad_usage("%s needs the name of a file before %s", argv[optind - 2],
+					 optarg);
 		status = i < p->count ? set_value(p, &p->specs[i], optarg) :
 					unknown_option(p, argv[optind - 1]);
 		/* As after "-i rank*.data". */
