@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause
 #
 # Types, fields, patterns, findings and --layout.
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC2153
 
 load mem
 
@@ -129,11 +129,15 @@ accesses_of() {
 			long sum = 0;
 			for (unsigned i = 0; i < 3000000; i++)
 				sum += pick(all, i + sum);
+			for (unsigned i = 0; i < 3000000; i++)
+				sum += all[(i + (unsigned)sum) * 2654435761u >> 9];
 			return sum;
 		}
 	END
 	g++ -O2 -g -fno-ipa-sra -o main main.cc
-	mem --source timer -F 2000 --allocs -- ./main | grep -E ' main.cc:3 .* block from main.cc:6'
+	mem --source timer -F 2000 --allocs -- ./main >out
+	grep -E ' main.cc:3 .* block from main.cc:6' out
+	grep -E ' main.cc:11 .* block from main.cc:6' out
 }
 
 @test "Rust has its paths and fields" {
@@ -198,8 +202,93 @@ accesses_of() {
 	"$EVSRC" record --source timer -F 4000 -o cast.data -- ./cast
 	mem -i cast.data | grep -E ' mass .* ~header\+16'
 	mem -i cast.data --json | holds '.[0].instructions | map(select(.symbol == "mass"))[0] |
-		[.type, .field, .type_is_likely] == ["struct header", null, true]'
+		[.type, .field, .past_end_offset, .type_is_likely] == ["struct header", null, 16, true]'
 	mem --source timer -F 4000 --allocs -- ./cast | grep -E ' mass .* ~crate\.mass'
+}
+
+# build_headers CALLS [LINK-OPTION...]: a program whose loop makes these CALLS on crates, and never
+# has a pointer to a crate. A crate is as large as two headers. With libevsrc, they are in a range.
+build_headers() {
+	cat >headers.c <<-EOF
+		#include <evsrc.h>
+		#include <stdlib.h>
+		#include <string.h>
+		#pragma weak evsrc_range_name
+		#define COUNT (1 << 17)
+		#define APART static __attribute__((noinline)) long
+		#define ANY all[(++turn + sum) * 2654435761U >> 15]
+		struct header { long refs; char name[120]; long kind; char note[120]; };
+		struct crate { struct header header; long mass; char label[120]; long volume; char rest[120]; };
+		void *all[COUNT];
+		APART refs(struct header *h) { return h->refs; }
+		APART kind(struct header *h) { return h->kind; }
+		APART volume(struct header *h) { return ((struct crate *)h)->volume; }
+		APART untyped(void *data) { return ((struct crate *)data)->mass; }
+		struct crate *volatile named;
+		int main(void) {
+			unsigned int sum = 0, turn = 0;
+			named = malloc(COUNT * sizeof(*named));
+			if (evsrc_range_name)
+				evsrc_range_name(named, COUNT * sizeof(*named), "crates", "struct crate");
+			for (int i = 0; i < COUNT; i++)
+				all[i] = memset(evsrc_range_name ? &named[i] : malloc(sizeof(*named)), 0, sizeof(*named));
+			while (turn < 4000000) { $1 }
+			return sum;
+		}
+	EOF
+	gcc -g -O1 -fno-builtin -I"$ROOT/tools/lib/include" -c headers.c
+	gcc -o headers headers.o "${@:2}"
+}
+
+@test "the rest of a block is not taken for a second header" {
+	build_headers 'sum += refs(ANY); sum += volume(ANY); sum += untyped(ANY);'
+	"$EVSRC" record --source timer -F 4000 --allocs -o data -- ./headers
+	mem -i data --json | holds '.[0].instructions | map(select(.symbol) | {(.symbol): .}) | reverse | add |
+		[.refs, .volume, .untyped] | map([.type, .field, .past_end_offset]) ==
+		[["struct header", "refs", null], ["struct header", null, 384], [null, null, null]]'
+	mem -i data --layout header | grep -E '% .* 256 +~\(past the end\)'
+	mem -i data --layout header --json | holds '.[0].layout |
+		.past_end_samples > 20 and .fields[2].samples == 0 and .proposal == null'
+}
+
+@test "samples past the end of a type make none of its fields cold" {
+	build_headers 'sum += refs(ANY); sum += kind(ANY); for (int i = 0; i < 100; i++) sum += volume(ANY);'
+	mem --source timer -c 25000 --layout header --json -- ./headers | holds '.[0].layout.proposal |
+		.kind == "order" and ([.fields[:2][].name] == ["refs", "kind"])'
+}
+
+@test "the declared type of a range beats a guess past the end of a header" {
+	build_headers 'sum += volume(ANY);' ${SANITIZE:+-fsanitize=address,undefined} \
+		-Wl,--no-as-needed,-rpath,"$BUILD" "$BUILD/libevsrc.so"
+	"$EVSRC" record --source timer -F 4000 -o data -- ./headers
+	"$EVSRC" trace --names --json -i data | holds 'map(select(.function == "volume" and .object == "crates")) |
+		length > 20 and all([.type, .field, .likely] == ["struct crate", "volume", false])'
+	mem -i data | grep -E ' volume .* crate\.volume'
+}
+
+@test "a finding does not state a guess past the end of a header as a fact" {
+	need_two_cpus
+	cat >main.c <<-'EOF'
+		#include <pthread.h>
+		#include <stdlib.h>
+		struct header { long refs, kind; };
+		#define COUNT(name, at, cpu) __attribute__((noipa)) void *name(struct header *h) { \
+			cpu_set_t set = { 0 }; CPU_SET(cpu, &set); sched_setaffinity(0, sizeof(set), &set); \
+			for (int i = 0; i < 40000000; i++) __atomic_add_fetch((long *)h + at, 1, 0); return h; }
+		COUNT(first, 2, ONE)
+		COUNT(second, 3, OTHER)
+		int main(void) {
+			void *block = aligned_alloc(64, 64);
+			pthread_t thread;
+			pthread_create(&thread, 0, (void *)first, block);
+			second(block);
+			return pthread_join(thread, 0);
+		}
+	EOF
+	gcc -g -O1 -pthread -D_GNU_SOURCE -DONE="${CPUS[0]}" -DOTHER="${CPUS[1]}" -o main main.c
+	mem --source timer -c 500000 -- ./main >out
+	grep -F '~header+24' out
+	grep -F 'False sharing in heap of main:' out
 }
 
 @test "a row has its stride, and a finding names the cure" {

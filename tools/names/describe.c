@@ -259,6 +259,14 @@ static void set_access(struct evsrc_data *data, const struct evsrc_access *acces
 		data->name = access->text;
 }
 
+static bool has_declared_type(const struct evsrc_data *data)
+{
+	const struct evsrc_object *object = data->object;
+
+	return object && object->kind == EVSRC_OBJECT_RANGE && object->type &&
+	       object->type->is_record && data->has_offset;
+}
+
 /* An address tells more of a variable or a range than the instruction does. */
 static void name_by_address(struct evsrc_names *names, struct evsrc_data *data)
 {
@@ -268,7 +276,7 @@ static void name_by_address(struct evsrc_names *names, struct evsrc_data *data)
 	const struct path *path;
 
 	if (object->kind == EVSRC_OBJECT_RANGE) {
-		if (object->type && object->type->is_record && data->has_offset) {
+		if (has_declared_type(data)) {
 			evsrc_type_access(object->type, offsets, &declared);
 			set_access(data, &declared);
 		}
@@ -305,7 +313,7 @@ static void describe_data(struct evsrc_names *names, const struct evsrc_sample *
 		found->access = evsrc_pc_access(found->seen.pc);
 		found->has_read_access = true;
 	}
-	if (is_access && found->access)
+	if (is_access && found->access && !has_declared_type(data))
 		set_access(data, found->access);
 	if (data->object)
 		name_by_address(names, data);

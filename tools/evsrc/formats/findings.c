@@ -41,7 +41,7 @@ static const char *holder_of(const struct view *view, const struct line_access_r
 {
 	const struct evsrc_access *access = &row->typed.access;
 
-	if (row->object->is_variable || !access->has_name)
+	if (row->object->is_variable || !access->has_name || access->is_past_end)
 		return label_object(view, row->object, "");
 	return label_short(view, access->field && !access->is_variable ? access->type->short_name :
 									 access->text);

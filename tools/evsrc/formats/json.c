@@ -79,10 +79,11 @@ static json_t *typed_json(const struct typed *typed)
 {
 	const struct evsrc_access *access = &typed->access;
 
-	return json_pack("{so so so sb}", "type",
+	return json_pack("{so so so so sb}", "type",
 			 escape_json(access->type ? access->type->name : NULL), "field",
 			 escape_json(access->field), "variable",
-			 escape_json(access->is_variable ? access->text : NULL), "type_is_likely",
+			 escape_json(access->is_variable ? access->text : NULL), "past_end_offset",
+			 number_if(access->is_past_end, access->offset), "type_is_likely",
 			 typed->is_likely);
 }
 
@@ -237,9 +238,10 @@ static json_t *type_json(const struct view *view, const struct type_row *row)
 	array_for_each(field, &row->fields)
 		append(fields, field_json(view, field->name, field->offset, field->size,
 					  &field->ranked.cost));
-	return with(json_pack("{so so so so}", "name", escape_json(row->type->name), "size",
+	return with(json_pack("{so so so so so}", "name", escape_json(row->type->name), "size",
 			      number(row->type->size), "likely_samples",
-			      number(row->likely_samples), "fields", fields),
+			      number(row->likely_samples), "past_end_samples",
+			      number(row->past_end.samples), "fields", fields),
 		    cost_json(view, &row->ranked.cost));
 }
 
@@ -274,8 +276,9 @@ static json_t *layout_json(const struct view *view, const struct layout *layout)
 				     number(layout->lines_before), "lines_after",
 				     number(layout->lines_after), "fields",
 				     members_json(view, &layout->proposed, false));
-	return json_pack("{so so so so}", "name", escape_json(layout->type->type->name), "size",
-			 number(layout->type->type->size), "fields",
+	return json_pack("{so so so so so}", "name", escape_json(layout->type->type->name), "size",
+			 number(layout->type->type->size), "past_end_samples",
+			 number(layout->type->past_end.samples), "fields",
 			 members_json(view, &layout->rows,
 				      layout->obstacle != OBSTACLE_OVERLAP &&
 					      layout->obstacle != OBSTACLE_UNLISTED),

@@ -103,6 +103,17 @@ static void add_member(struct section_builder *builder, const struct layout_row 
 	add_cell(builder, writers_of(view, row));
 }
 
+static void add_past_end(struct section_builder *builder, const struct type_row *type)
+{
+	start_row(builder, NULL, &type->past_end);
+	add_cell(builder, "");
+	add_cell(builder, label(builder->view, "%" PRIu64, type->type->size));
+	add_cell(builder, "");
+	add_cell(builder, "~(past the end)");
+	add_cell(builder, "");
+	add_cell(builder, "");
+}
+
 static const char *title_of_proposal(const struct view *view, const struct layout *layout)
 {
 	const char *change = label(view, "%" PRIu64 " in place of %" PRIu64, layout->lines_after,
@@ -158,6 +169,8 @@ void sections_of_layout(struct section *members, struct section *proposal, const
 		add_cell(&builder, "");
 		add_cell(&builder, "");
 	}
+	if (layout->type->past_end.samples)
+		add_past_end(&builder, layout->type);
 	builder.section = proposal;
 	proposal->title = title_of_proposal(view, layout);
 	proposal->empty = obstacles[layout->obstacle];

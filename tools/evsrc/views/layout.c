@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-/* A member is hot if it has this fraction of the type's samples. */
+/* A member is hot if it has this fraction of the samples within the type. */
 #define HOT_DIVISOR 50
 
 static uint64_t round_up(uint64_t size, uint64_t alignment)
@@ -108,20 +108,20 @@ static void heat_neighbours(struct layout *layout, const struct field_row *field
 
 static void add_costs(const struct view *view, struct layout *layout)
 {
+	uint64_t within = layout->type->ranked.cost.samples - layout->type->past_end.samples;
+
 	array_for_each(field, &layout->type->fields) {
 		struct layout_row *row = row_of_field(layout, field);
 
 		if (!row)
 			continue;
 		cost_add(&row->ranked.cost, &field->ranked.cost);
-		row->is_hot |= row->ranked.cost.samples * HOT_DIVISOR >=
-			       layout->type->ranked.cost.samples;
+		row->is_hot |= row->ranked.cost.samples * HOT_DIVISOR >= within;
 		array_for_each(cell, &field->cells) {
 			if ((*cell)->writes > (row->main_write ? row->main_write->writes : 0))
 				row->main_write = *cell;
 			add_writers(view, row, *cell);
-			if ((*cell)->cost.samples * HOT_DIVISOR >=
-				    layout->type->ranked.cost.samples &&
+			if ((*cell)->cost.samples * HOT_DIVISOR >= within &&
 			    !strchr(field->name, '['))
 				heat_neighbours(layout, field, *cell);
 		}
@@ -226,6 +226,13 @@ static void arrange(const struct view *view, struct layout *layout, enum proposa
 	layout->proposed_size = round_up(end, alignment);
 }
 
+/* Such a type is no element of an array, so it cannot be split into two. */
+static bool has_more_after_it(const struct layout *layout)
+{
+	return layout->rows.list.at[layout->rows.list.count - 1].member.is_open ||
+	       layout->type->past_end.samples * HOT_DIVISOR >= layout->type->ranked.cost.samples;
+}
+
 static void propose(const struct view *view, struct layout *layout)
 {
 	uint64_t size = layout->type->type->size;
@@ -252,8 +259,7 @@ static void propose(const struct view *view, struct layout *layout)
 				   size * SPLIT_ELEMENTS / CACHE_LINE_BYTES);
 	layout->lines_after = min(layout->lines_after * SPLIT_ELEMENTS,
 				  layout->proposed_size * SPLIT_ELEMENTS / CACHE_LINE_BYTES);
-	if (!layout->proposed_size ||
-	    layout->rows.list.at[layout->rows.list.count - 1].member.is_open ||
+	if (!layout->proposed_size || has_more_after_it(layout) ||
 	    layout->lines_after * 2 > layout->lines_before)
 		layout->proposal = PROPOSE_NOTHING;
 }

@@ -117,6 +117,7 @@ struct type_row {
 	struct ranked ranked;
 	const struct evsrc_type *type;
 	uint64_t likely_samples; /* those of the cost's that are inferred */
+	struct cost past_end; /* the part of the cost that lies after the type's last byte */
 	const struct cell *main_cell;
 	ARRAY(struct field_row) fields;
 };

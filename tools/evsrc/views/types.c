@@ -22,6 +22,7 @@ struct block_votes {
 	uint64_t most;
 	uint64_t agreeing;
 	uint64_t all;
+	bool is_array; /* the type was also seen after the block's first element */
 };
 
 static bool same_type(const struct evsrc_type *a, const struct evsrc_type *b)
@@ -63,8 +64,11 @@ static void vote(struct view *view, const struct cell *cell, bool is_counting)
 	}
 	if (is_counting) {
 		votes->all += cell->cost.samples;
-		if (votes->type && fits_block(cell, access) && same_type(votes->type, access->type))
-			votes->agreeing += cell->cost.samples;
+		if (!votes->type || !fits_block(cell, access) ||
+		    !same_type(votes->type, access->type))
+			return;
+		votes->agreeing += cell->cost.samples;
+		votes->is_array |= cell->offsets.highest >= access->type->size;
 	} else if (cell->cost.samples > votes->most && fits_block(cell, access)) {
 		votes->most = cell->cost.samples;
 		votes->type = access->type;
@@ -80,23 +84,37 @@ void view_find_block_types(struct view *view)
 			vote(view, cell, is_counting);
 }
 
+/* A header's size may divide that of its block by chance, and the rest is then no second header. */
+static const struct evsrc_type *type_from_block(const struct view *view, const struct cell *cell,
+						const struct evsrc_access *access)
+{
+	const struct block_votes *votes =
+		is_in_block(cell) ? hash_get(&view->block_types, (uintptr_t)cell->object, 0) : NULL;
+
+	if (!votes || !votes->type || votes->agreeing * 100 < votes->all * BLOCK_TYPE_MIN_PERCENT)
+		return NULL;
+	if (access && (!access->is_past_end || same_type(access->type, votes->type)))
+		return NULL;
+	return votes->is_array || cell->offsets.highest < votes->type->size ? votes->type : NULL;
+}
+
 struct typed type_of_cell(const struct view *view, const struct cell *cell)
 {
 	const struct evsrc_access *access = access_of(cell);
-	const struct block_votes *votes;
+	const struct evsrc_type *of_block;
 	struct typed typed = { .is_likely = true };
 
 	/* The program has said what its range holds. */
 	if (is_in_block(cell) && cell->object->type && cell->object->type->is_record) {
 		evsrc_type_access(cell->object->type, cell->offsets, &typed.access);
 		typed.is_likely = cell->evidence != SEEN;
-		if (typed.access.field || !access || !access->type->is_record)
+		if (typed.access.field || !access || !access->type->is_record ||
+		    access->is_past_end)
 			return typed;
 	}
-	votes = is_in_block(cell) ? hash_get(&view->block_types, (uintptr_t)cell->object, 0) : NULL;
-	if ((!access || access->is_past_end) && votes && votes->type &&
-	    votes->agreeing * 100 >= votes->all * BLOCK_TYPE_MIN_PERCENT) {
-		evsrc_type_access(votes->type, cell->offsets, &typed.access);
+	of_block = type_from_block(view, cell, access);
+	if (of_block) {
+		evsrc_type_access(of_block, cell->offsets, &typed.access);
 		return typed;
 	}
 	if (!access)
@@ -176,6 +194,8 @@ static void add_cell(const struct view *view, struct type_rows *rows, struct has
 	row->likely_samples += typed.is_likely ? cell->cost.samples : 0;
 	if (!row->main_cell || costs_more(view, &cell->cost, &row->main_cell->cost))
 		row->main_cell = cell;
+	if (typed.access.is_past_end)
+		cost_add(&row->past_end, &cell->cost);
 	if (!typed.access.field)
 		return;
 	field = get_field(view, row, &typed.access);

@@ -525,7 +525,7 @@ struct evsrc_access {
 	bool is_guess; /* the code would be the same for some other type */
 	bool has_name; /* the text has the name of a record, a variable or a pointer */
 	bool is_variable; /* the text starts with the name of a variable that holds the data */
-	bool is_past_end; /* the data follows the type, as in a larger record that begins with it */
+	bool is_past_end; /* the data follows the type, as after a cast; the offset is that of the data */
 	const char *text; /* "order.next", "partial[]", "header+24" */
 };
 

@@ -40,6 +40,12 @@ struct descent {
 	char *path; /* NULL, or MAX_PATH_BYTES */
 };
 
+/* The insides of std::atomic, std::vector and their kin tell the user nothing. */
+static bool is_library_name(const char *name)
+{
+	return text_after(name, "_M_") || text_after(name, "__");
+}
+
 static void add_name(struct descent *descent, char before, const char *name)
 {
 	bool is_first;
@@ -47,8 +53,7 @@ static void add_name(struct descent *descent, char before, const char *name)
 	if (!name || !descent->path)
 		return;
 	is_first = !descent->path[descent->field_at];
-	/* The insides of std::atomic and its kin tell the user nothing. */
-	if (is_first || (!text_after(name, "_M_") && !text_after(name, "__")))
+	if (is_first || !is_library_name(name))
 		text_append(descent->path, MAX_PATH_BYTES, "%c%s", before, name);
 }
 
@@ -249,7 +254,7 @@ struct value load_through(const struct value *address)
 	return pointer;
 }
 
-/* A cast to a larger record that begins with this one leaves no trace of that record's name. */
+/* What follows a record has no name: a cast to a larger record leaves no trace in debug data. */
 static bool name_extension(const struct value *address, uint64_t size, struct evsrc_access *access)
 {
 	const struct evsrc_type *type;
@@ -272,9 +277,8 @@ static bool name_extension(const struct value *address, uint64_t size, struct ev
 
 bool name_access(const struct value *address, uint64_t size, struct evsrc_access *access)
 {
-	/* The pointer inside a std::vector has a name that tells the user nothing. */
-	const char *pointer = address->name && !text_after(address->name, "_M_") ? address->name :
-										   NULL;
+	const char *pointer = address->name && !is_library_name(address->name) ? address->name :
+										 NULL;
 	char path[MAX_PATH_BYTES];
 	struct descent descent = { .size = size, .path = path };
 	const struct evsrc_type *type;
