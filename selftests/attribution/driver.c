@@ -4,7 +4,8 @@
  *
  * For each loop (default: all) it prints a line of JSON with the truth: the part of the loop's time
  * that is saved when each large array is made to fit the cache. Then it waits for a line of input,
- * runs the loop for a profiler to watch, and prints another line.
+ * runs the loop for a profiler to watch, and prints another line. It goes on after a second line of
+ * input, since a profiler whose process has ended would not wait for its command to read that line.
  */
 #include <stdio.h>
 #include <string.h>
@@ -89,7 +90,7 @@ static bool offer(const struct loop *loop)
 	if (!fgets(line, sizeof(line), stdin))
 		return false;
 	run_for(loop, &arrays, WATCHED_SECONDS);
-	return puts("done") >= 0;
+	return puts("done") >= 0 && fgets(line, sizeof(line), stdin);
 }
 
 int main(int argc, char **argv)
