@@ -148,6 +148,16 @@ start_held() {
 	holds '.[0].cpu_time.allocs > 0' <out
 }
 
+@test "our hook is not the caller of the memset that calloc ends with" {
+	need_timer
+	[ -z "${SANITIZE:-}" ] || skip "a program with a sanitizer takes no preloaded library"
+	echo 'int main(void) { for (int i = 0; i < 200000; i++) free(calloc(1, 60000)); }' >zero.c
+	gcc -g -fno-builtin -include stdlib.h -o zero zero.c
+	mem --source timer -F 4000 --json --allocs -- ./zero >out
+	run -1 grep -o '[^"]*evsrc-allocs[^"]*' out
+	mem --source timer -F 4000 --allocs -g -- ./zero | grep -E ' from main +zero.c:1 '
+}
+
 @test "it works for an ordinary user, from a folder whose name has a space" {
 	folder=$(user_copy "$EVSRC" "$BUILD"/{evsrc-profiler,libevsrc-allocs}.so "$PROGRAMS/blocks")
 	mkdir -m 755 "$folder/a b"

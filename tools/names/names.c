@@ -99,8 +99,14 @@ const struct evsrc_pc *evsrc_names_routine_caller(struct evsrc_names *names,
 		entry->routine = code_has_pushed_nothing(code) ? ROUTINE_LEAF : ROUTINE_WITH_FRAME;
 	if (entry->routine == ROUTINE_NONE || (!has_caller && entry->routine != ROUTINE_LEAF))
 		return NULL;
-	return evsrc_names_pc_at(names, sample,
+	code = evsrc_names_pc_at(names, sample,
 				 has_caller ? chain->frames[1] : sample->stack_top - 1);
+	/* calloc() jumps to memset(), which then returns to our hook in place of the program. */
+	if (code && code->module->is_ours)
+		return has_caller && chain->nr_frames > 2 ?
+			       evsrc_names_pc_at(names, sample, chain->frames[2]) :
+			       NULL;
+	return code;
 }
 
 /* Heap blocks come and go with no change of mapping, so they are never cached. */
