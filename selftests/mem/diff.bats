@@ -163,7 +163,7 @@ timer_file() {
 	run -3 compare --fail-above 10 700 1000
 	compare --json --fail-above 10 --before 700 1300 --after 1000 --after 1000 |
 		holds '.[0].objects | map([.before, .after, .significant]) == [[2e9, 2e9, false]]'
-	run -3 compare --before 1000 - --after 1500 1500 --fail-above 10 <1000
+	run -3 compare --before 1000 - --after 1500 1500 --fail-above 10 <./1000
 	run -3 compare --before 1000 1000 --after 1500 1500 --fail-above 10
 	# The sum of 700 and 1,300 has a standard error of 600. Half of that counts, and the root of 3,000.
 	compare --json --fail-above 20 --before 700 1300 --after 1500 1500 |

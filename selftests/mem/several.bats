@@ -70,9 +70,9 @@ forge() {
 
 @test "the clocks of two recordings are one measure" {
 	for event in cpu-clock task-clock; do
-		repeat 3 "1 0x10 0 0 0 0x1 period=1000" | "$PROGRAMS/forge" $event >$event
+		repeat 3 "1 0x10 0 0 0 0x1 period=1000" | "$PROGRAMS/forge" $event >$event.data
 	done
-	mem --json -i cpu-clock -i task-clock | holds '.[0] | [.weight, .weight_unit, (.measures | length)] == [6000, "ns", 1]'
+	mem --json -i cpu-clock.data -i task-clock.data | holds '.[0] | [.weight, .weight_unit, (.measures | length)] == [6000, "ns", 1]'
 }
 
 @test "a bad input is named, and no file is lost to it" {
