@@ -56,6 +56,42 @@ accesses_of() {
 	accesses_of odd_size | holds '.[0] | [.type, .field, .pattern] == ["struct odd", "value", "random"]'
 }
 
+@test "a stripped program has patterns" {
+	cat >main.c <<-'EOF'
+		static long table[1 << 23];
+		int main(int argc, char **argv) {
+			long sum = 0;
+			__builtin_memset(table, argc, sizeof(table));
+			for (unsigned int i = 0; i < 30000000; i++)
+				sum += table[i * 2654435761U >> 9];
+			return !sum;
+		}
+	EOF
+	gcc -O1 -s -o main main.c
+	mem --source timer -F 2000 --json -- ./main |
+		holds '.[0].instructions | map(select(.binary // "" | endswith("/main")))[0] | [.symbol, .pattern] == [null, "random"]'
+}
+
+@test "a gather is random only if its indices are loaded" {
+	cat >main.c <<-'EOF'
+		#include <immintrin.h>
+		long long table[1 << 23], indices[4096];
+		#define GATHER(name, next) __m256i name(__m256i at) { \
+			__m256i sum = { 0 }; \
+			for (int i = 0; i < 4096; i += 4) \
+				sum += _mm256_i64gather_epi64(table, (next) & 0x7fffff, 8); \
+			return sum; }
+		GATHER(loaded, at + _mm256_loadu_si256((__m256i *)&indices[i]))
+		GATHER(stepped, at += 2080)
+		int main(void) {}
+	EOF
+	gcc -g -O1 -mavx2 -no-pie -o main main.c
+	{
+		echo "map 0x400000 0x2000 0 $PWD/main"
+		objdump -d main | awk '/vpgather/ { sub(":", "", $1); print "1 0x" $1 " 0x2000000 90 0x142 0x11f" }'
+	} | forged --json | holds '.[0].instructions | map({(.symbol): .pattern}) | add == {loaded: "random", stepped: null}'
+}
+
 @test "a ring is not random, and a struct that is used whole is not split" {
 	accesses_of ring | holds '.[0].pattern | IN("sequential", "cached")'
 	accesses_of all_fields | holds '.[0].pattern | IN("sequential", "cached")'

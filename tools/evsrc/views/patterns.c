@@ -37,7 +37,7 @@ static struct pattern pattern_of_cell(const struct view *view, const struct cell
 	    footprint_is_scattered(&cell->suspects->footprint))
 		walk = (struct evsrc_walk){ .kind = EVSRC_WALK_RANDOM, .nr_used = walk.nr_used };
 	/* The code allows any order, and the data is in order all the same. */
-	if (walk.kind == EVSRC_WALK_RANDOM && cell->suspects &&
+	if (walk.kind == EVSRC_WALK_RANDOM && has_offsets && cell->suspects &&
 	    footprint_is_ordered(&cell->suspects->footprint))
 		return pattern;
 	pattern.used = walk.nr_used;

@@ -31,7 +31,8 @@ static const struct frame_rule *copy_frame(struct pool *pool, Dwarf_Frame *frame
 	Dwarf_Op room[3], *ops;
 	size_t count;
 
-	if (dwarf_frame_info(frame, NULL, NULL, &head.is_signal_frame) != DWARF_REG_RETURN ||
+	if (dwarf_frame_info(frame, &head.start, &head.end, &head.is_signal_frame) !=
+		    DWARF_REG_RETURN ||
 	    dwarf_frame_cfa(frame, &ops, &count) || !count || !keep(pool, &head.cfa, ops, count))
 		return NULL;
 	for (unsigned int reg = 0; reg < NR_DWARF_REGS; reg++) {

@@ -26,6 +26,7 @@ struct saved_register {
 struct frame_rule {
 	/* The canonical frame address, which is the stack pointer before the call. */
 	struct expression cfa;
+	uint64_t start, end; /* of the code that has this rule; both are 0 if that is not known */
 	bool is_outermost;
 	bool is_signal_frame; /* its caller was interrupted, and made no call */
 	size_t nr_saved;

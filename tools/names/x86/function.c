@@ -5,6 +5,7 @@
 #include <Zydis/Zydis.h>
 
 #include "names/dwarf/source_lines.h"
+#include "names/unwind/frame_rules.h"
 
 #define MAX_FUNCTION_INSTRUCTIONS 200000
 
@@ -16,6 +17,16 @@ static uint8_t gpr_of(ZydisRegister reg)
 	return whole >= ZYDIS_REGISTER_RAX && whole <= ZYDIS_REGISTER_R15 ?
 		       numbers[whole - ZYDIS_REGISTER_RAX] :
 		       NO_GPR;
+}
+
+/* 0 if it is no vector register. */
+static uint32_t vector_bit(ZydisRegister reg)
+{
+	ZydisRegister whole = ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, reg);
+
+	return whole >= ZYDIS_REGISTER_ZMM0 && whole <= ZYDIS_REGISTER_ZMM31 ?
+		       UINT32_C(1) << (whole - ZYDIS_REGISTER_ZMM0) :
+		       0;
 }
 
 static struct operand read_operand(const ZydisDecodedOperand *from, uint64_t next)
@@ -159,6 +170,11 @@ static void convert(const ZydisDecodedInstruction *decoded, const ZydisDecodedOp
 			to->memory = operand;
 			to->reads_memory = reads;
 			to->writes_memory = writes;
+		} else if (operands[i].type == ZYDIS_OPERAND_TYPE_REGISTER) {
+			to->vectors_read |= reads ? vector_bit(operands[i].reg.value) : 0;
+			to->vectors_written |= writes ? vector_bit(operands[i].reg.value) : 0;
+		} else if (operands[i].type == ZYDIS_OPERAND_TYPE_MEMORY) {
+			to->index_vector |= vector_bit(operands[i].mem.index);
 		}
 	}
 	to->reads_flags = decoded->cpu_flags && decoded->cpu_flags->tested;
@@ -221,6 +237,18 @@ static void link_jumps(struct function *function)
 	}
 }
 
+/* With no symbol, the code that shares one rule for unwinding stands for the function. */
+static bool read_without_debug_data(struct function *function, const struct evsrc_pc *code)
+{
+	const struct evsrc_symbol *symbol = evsrc_pc_location(code)->symbol;
+	const struct frame_rule *rule;
+
+	if (symbol)
+		return read_range(function, symbol->start, symbol->end);
+	rule = module_frame_rule(function->module, code->address);
+	return rule && rule->end > rule->start && read_range(function, rule->start, rule->end);
+}
+
 bool function_read(struct function *function, const struct evsrc_pc *code)
 {
 	const struct evsrc_location *location = evsrc_pc_location(code);
@@ -240,8 +268,7 @@ bool function_read(struct function *function, const struct evsrc_pc *code)
 		if (end > start && !read_range(function, start, end))
 			return false;
 	}
-	if (!function->die && location->symbol &&
-	    !read_range(function, location->symbol->start, location->symbol->end))
+	if (!function->die && !read_without_debug_data(function, code))
 		return false;
 	array_sort(&function->code, compare_addresses);
 	link_jumps(function);

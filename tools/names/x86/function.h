@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1 OR BSD-2-Clause */
-/* The instructions of one function of x86-64, cut down to what they do to the 16 registers. */
+/* The instructions of one function of x86-64, cut down to what they do to the registers. */
 #ifndef NAMES_X86_FUNCTION_H
 #define NAMES_X86_FUNCTION_H
 
@@ -69,6 +69,9 @@ struct instruction {
 	enum operation operation;
 	uint16_t read; /* a bit for each register */
 	uint16_t written;
+	uint32_t vectors_read; /* a bit for each vector register */
+	uint32_t vectors_written;
+	uint32_t index_vector; /* the bit of the one that has the indices of a gather or a scatter */
 	bool reads_memory;
 	bool writes_memory;
 	bool reads_flags;

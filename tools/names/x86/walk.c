@@ -351,6 +351,29 @@ static struct evsrc_walk walk_of(const struct loop *loop)
 	return run.walk;
 }
 
+/* Vectors are not run. All that is followed is whether one depends on data that the loop moves over. */
+static bool has_loaded_indices(const struct loop *loop)
+{
+	uint64_t changing = 0;
+	uint32_t loaded = 0;
+
+	array_for_each(stop, &loop->path)
+		changing |= stop->instruction->written & ~BIT_ULL(GPR_SP);
+	for (size_t round = 0; round < 2; round++) {
+		array_for_each(stop, &loop->path) {
+			const struct instruction *each = stop->instruction;
+
+			if (each->index_vector || each->vectors_read & loaded ||
+			    (each->reads_memory &&
+			     changing & (BIT_ULL(each->memory.reg) | BIT_ULL(each->memory.index))))
+				loaded |= each->vectors_written;
+			else
+				loaded &= ~each->vectors_written;
+		}
+	}
+	return loaded & loop->path.at->instruction->index_vector;
+}
+
 static struct evsrc_walk find_walk(const struct evsrc_pc *code)
 {
 	struct loop loop = { .function = function_around(code) };
@@ -367,6 +390,8 @@ static struct evsrc_walk find_walk(const struct evsrc_pc *code)
 		walk.kind = EVSRC_WALK_SEQUENTIAL;
 	else if (access->memory.kind == OPERAND_MEMORY && find_loop(&loop, index))
 		walk = walk_of(&loop);
+	else if (access->index_vector && find_loop(&loop, index) && has_loaded_indices(&loop))
+		walk.kind = EVSRC_WALK_RANDOM;
 	pool_release(&loop.pool);
 	return walk;
 }
