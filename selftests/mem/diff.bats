@@ -231,3 +231,13 @@ timer_file() {
 	contains "$(<page)" ">/no/such/&#60;b&#62;</td>"
 	contains "$(<page)" '<i style="width:100.0%"></i><i class="less" style="width:25.0%"></i>'
 }
+
+@test "a gate that passes for want of samples says so" {
+	timer_file few a=100
+	timer_file more a=130
+	run -0 --separate-stderr compare --fail-above 10 few more
+	contains "$stderr" "the noise would hide a growth of 45% in the largest object"
+	timer_file many a=2000
+	run -0 --separate-stderr compare --fail-above 10 many many
+	equal "$stderr" ""
+}

@@ -14,6 +14,8 @@
 #define PAGE_LIMITS ((struct row_limits){ .max_rows = 25, .min_share = 0.005 })
 #define MAX_NAMED_FAILURES 5
 #define UNMATCHED_MIN_PERCENT 10
+/* Noise is told of when it is past the gate's limit by this many percentage points. */
+#define HIDDEN_MIN_PERCENT 10
 
 static struct paths inputs[NR_SIDES];
 static const char *limit_text;
@@ -112,6 +114,23 @@ static void tell_ungated(const struct diff *diff)
 	}
 }
 
+/* A gate that passes for want of samples must not look like one that found nothing. */
+static void tell_hidden_growth(const struct diff *diff)
+{
+	const struct diff_row *largest = NULL;
+	double percent;
+
+	array_for_each(row, &diff->tables[DIFF_OBJECTS].list)
+		if ((*row)->sides[BEFORE].weight > (largest ? largest->sides[BEFORE].weight : 0))
+			largest = *row;
+	if (!largest)
+		return;
+	percent = 100 * largest->noise / (double)largest->sides[BEFORE].weight;
+	if (percent > diff->limit_percent + HIDDEN_MIN_PERCENT)
+		notice("the noise would hide a growth of %.0f%% in the largest object, \"%s\"; record with a higher -F, or compare several runs",
+		       percent, diff_row_name(largest));
+}
+
 /* Returns an exit status. */
 static int tell_failures(const struct diff *diff)
 {
@@ -119,6 +138,8 @@ static int tell_failures(const struct diff *diff)
 
 	if (diff->limit_percent >= 0)
 		tell_ungated(diff);
+	if (diff->limit_percent >= 0 && !diff->fails)
+		tell_hidden_growth(diff);
 	if (diff->total.fails)
 		notice("regression past %g%%: the total %s", diff->limit_percent,
 		       label_growth(diff, &diff->total));
