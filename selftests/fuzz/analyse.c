@@ -59,10 +59,12 @@ static bool read_recording(const char *name, struct evsrc_names *names, struct p
 static void check_diff(const struct view *view, struct output *out)
 {
 	const struct diff *diff = diff_build(view, view, 0);
+	uint64_t total = ranking_weight(&view->ranking, 0, &view->totals->cost);
 
-	require(diff->total.sides[AFTER].weight ==
-		ranking_weight(&view->ranking, 0, &view->totals->cost));
-	require(diff->total.sides[AFTER].weight == flame_build(view)->total && !diff->fails);
+	/* If a file says that the kernel was not sampled, a diff leaves out any samples of it. */
+	require(diff->has_kernel ? diff->total.sides[AFTER].weight == total :
+				   diff->total.sides[AFTER].weight <= total);
+	require(flame_build(view)->total == total && !diff->fails);
 	for (enum diff_table table = 0; table < NR_DIFF_TABLES; table++)
 		array_for_each(row, &diff->tables[table].list)
 			require((*row)->sides[BEFORE].weight == (*row)->sides[AFTER].weight);
