@@ -118,8 +118,7 @@ opened() {
 }
 
 @test "time on another node is not multiplexing, and real multiplexing shows" {
-	result zen3/split | holds 'all(.running > 0.99) and map(.nodes[0]) == [0, 1, 0, 1] and
-		((.[1].count / .[0].count) / (.[3].count / .[2].count) | . > 0.5 and . < 2)'
+	result zen3/split | holds 'all(.running > 0.99) and map([.nodes, .count]) == [[[0], 1000], [[1], 3000]]'
 	# Twelve events on six counters.
 	result zen3/crowded | holds 'length == 24 and (map(.running) | add / length | . > 0.45 and . < 0.55)'
 }
