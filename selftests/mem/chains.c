@@ -63,7 +63,10 @@ static void on_signal(int number)
 	work((size_t)number);
 }
 
-/* Each level takes a KiB of stack. */
+/*
+ * Each level takes a KiB of stack. The last one only touches the stack that work() will use: the
+ * kernel copies no stack if the stack pointer is in a page that was never touched.
+ */
 static noinline void descend(int levels)
 {
 	volatile char frame[1024];
@@ -71,7 +74,7 @@ static noinline void descend(int levels)
 	frame[0] = 0;
 	if (levels)
 		descend(levels - 1 + frame[0]);
-	else
+	if (levels == 1)
 		work(10);
 }
 
