@@ -283,8 +283,9 @@ build_headers() {
 		[.refs, .volume, .untyped] | map([.type, .field, .past_end_offset]) ==
 		[["struct header", "refs", null], ["struct header", null, 384], [null, null, null]]'
 	mem -i data --layout header | grep -E '% .* 256 +~\(past the end\)'
-	mem -i data --layout header --json | holds '.[0].layout |
-		.past_end_samples > 20 and .fields[2].samples == 0 and .proposal == null'
+	# In a second header, volume would be kind. Only the memset of a new block touches that field.
+	mem -i data --layout header --json | jq .layout | holds '.[0] |
+		.past_end_samples > 20 and .fields[2].samples * 10 < .past_end_samples and .proposal == null'
 }
 
 @test "samples past the end of a type make none of its fields cold" {
