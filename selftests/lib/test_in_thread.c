@@ -147,14 +147,23 @@ static void a_blocked_signal_loses_nothing(void **state)
 }
 
 #ifdef __x86_64__
-static long contended;
+static char cleared[4096];
 static size_t timer_hits, timer_strays;
 
 static int on_timer_sample(const struct evsrc_sample *sample, void *ctx)
 {
-	timer_hits += sample->data_addr == (uintptr_t)&contended;
+	timer_hits += sample->data_addr - (uintptr_t)cleared < sizeof(cleared);
 	timer_strays += sample->tid != gettid();
 	return 0;
+}
+
+/* An emulated CPU takes interrupts only at jumps, and between the rounds of such an instruction. */
+static void clear_in_one_instruction(void)
+{
+	char *next = cleared;
+	size_t left = sizeof(cleared);
+
+	asm volatile("rep stosb" : "+D"(next), "+c"(left) : "a"(0) : "memory");
 }
 
 static void the_timer_source_works_in_a_signal_handler(void **state)
@@ -168,11 +177,10 @@ static void the_timer_source_works_in_a_signal_handler(void **state)
 	need_linux(FIRST_LINUX);
 	sampler = evsrc_sampler_open(&opts, NULL);
 	assert_non_null(sampler);
-	for (long i = 0; i < 2000000000 && *(volatile size_t *)&timer_hits < 20; i++) {
-		__atomic_fetch_add(&contended, 1, __ATOMIC_SEQ_CST);
+	for (long i = 0; i < 200000000 && *(volatile size_t *)&timer_hits < 20; i++) {
+		clear_in_one_instruction();
 		/* The signal must be able to land inside the allocator. */
-		if (i % 16 == 0)
-			free(*(void *volatile *)&(void *){ malloc(5000) });
+		free(*(void *volatile *)&(void *){ malloc(5000) });
 	}
 	assert_in_range(timer_hits, 20, 1000);
 	evsrc_sampler_close(sampler);
