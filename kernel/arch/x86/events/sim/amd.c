@@ -108,24 +108,25 @@ static const struct {
 	[SIM_UNCACHED]		= { BEYOND_L2 | DATA3_UNCACHED },
 };
 
-#define COMMON_MSRS								\
-	{ "PERF_CTL", CORE_CTL, NR_CORE, 2, 0x30fffd7ffffULL, CTL_EN },		\
-	{ "PERF_CTR", CORE_CTL + 1, NR_CORE, 2, SIM_COUNTER_MASK },		\
-	{ "L3_CTL", L3_CTL, NR_L3, 2, 0x0307dc000040ffffULL, CTL_EN, SIM_MSR_PER_NODE }, \
-	{ "L3_CTR", L3_CTL + 1, NR_L3, 2, SIM_COUNTER_MASK, 0, SIM_MSR_PER_NODE }, \
-	{ "DF_CTR", DF_CTL + 1, NR_DF, 2, SIM_COUNTER_MASK, 0, SIM_MSR_PER_NODE }, \
-	{ "IBS_FETCH_LINADDR", FETCH_LIN_ADDR, 1, 1, ~0ULL },			\
-	{ "IBS_FETCH_PHYSADDR", FETCH_PHYS_ADDR, 1, 1, ~0ULL },			\
-	{ "IBS_OP_RIP", OP_RIP, 1, 1, ~0ULL },					\
-	{ "IBS_OP_DATA", OP_DATA, 3, 1, ~0ULL },				\
-	{ "IBS_DC_LINADDR", DC_LIN_ADDR, 1, 1, ~0ULL },				\
-	{ "IBS_DC_PHYSADDR", DC_PHYS_ADDR, 1, 1, ~0ULL },			\
-	{ "IBS_CTL", IBS_CTL, 1, 1, 0, 0, SIM_MSR_READ_ONLY, BIT(8) | IBS_LVT_OFFSET }, \
-	{ "IBS_BR_TARGET", BR_TARGET, 1, 1, ~0ULL },				\
-	{ "IBS_FETCH_CTL_EXTD", FETCH_CTL_EXTD, 1, 1, 0, 0, SIM_MSR_READ_ONLY }
+static const struct sim_msr common_msrs[] = {
+	{ "PERF_CTL", CORE_CTL, NR_CORE, 2, 0x30fffd7ffffULL, CTL_EN },
+	{ "PERF_CTR", CORE_CTL + 1, NR_CORE, 2, SIM_COUNTER_MASK },
+	{ "L3_CTL", L3_CTL, NR_L3, 2, 0x0307dc000040ffffULL, CTL_EN, SIM_MSR_PER_NODE },
+	{ "L3_CTR", L3_CTL + 1, NR_L3, 2, SIM_COUNTER_MASK, 0, SIM_MSR_PER_NODE },
+	{ "DF_CTR", DF_CTL + 1, NR_DF, 2, SIM_COUNTER_MASK, 0, SIM_MSR_PER_NODE },
+	{ "IBS_FETCH_LINADDR", FETCH_LIN_ADDR, 1, 1, ~0ULL },
+	{ "IBS_FETCH_PHYSADDR", FETCH_PHYS_ADDR, 1, 1, ~0ULL },
+	{ "IBS_OP_RIP", OP_RIP, 1, 1, ~0ULL },
+	{ "IBS_OP_DATA", OP_DATA, 3, 1, ~0ULL },
+	{ "IBS_DC_LINADDR", DC_LIN_ADDR, 1, 1, ~0ULL },
+	{ "IBS_DC_PHYSADDR", DC_PHYS_ADDR, 1, 1, ~0ULL },
+	{ "IBS_CTL", IBS_CTL, 1, 1, 0, 0, SIM_MSR_READ_ONLY, BIT(8) | IBS_LVT_OFFSET },
+	{ "IBS_BR_TARGET", BR_TARGET, 1, 1, ~0ULL },
+	{ "IBS_FETCH_CTL_EXTD", FETCH_CTL_EXTD, 1, 1, 0, 0, SIM_MSR_READ_ONLY },
+	{ }
+};
 
 static const struct sim_msr zen3_msrs[] = {
-	COMMON_MSRS,
 	{ "DF_CTL", DF_CTL, NR_DF, 2, 0x1800000f0040ffffULL, CTL_EN, SIM_MSR_PER_NODE },
 	{ "IBS_FETCH_CTL", FETCH_CTL, 1, 1, GENMASK_ULL(58, 0), FETCH_EN },
 	{ "IBS_OP_CTL", OP_CTL, 1, 1, 0x07ffffff07feffffULL, OP_EN },
@@ -133,9 +134,8 @@ static const struct sim_msr zen3_msrs[] = {
 };
 
 /* sim_amd_init() expects IBS_OP_CTL to come first. */
-static struct sim_msr zen4_msrs[] = {
+static const struct sim_msr zen4_msrs[] = {
 	{ "IBS_OP_CTL", OP_CTL, 1, 1, 0x07ffffff07ffffffULL, OP_EN },
-	COMMON_MSRS,
 	{ "DF_CTL", DF_CTL, NR_DF, 2, 0x3f0f40ffffULL, CTL_EN, SIM_MSR_PER_NODE },
 	{ "IBS_FETCH_CTL", FETCH_CTL, 1, 1, GENMASK_ULL(61, 0), FETCH_EN },
 	{ "UMC_CTL", UMC_CTL, NR_UMC, 2, UMC_EN | 0x3ff, UMC_EN, SIM_MSR_PER_NODE },
@@ -403,7 +403,7 @@ static bool amd_retire(const struct sim_op *op)
 	return core_retire(op) || (ibs && sim_lvt_fires(APIC_EILVTn(IBS_LVT_OFFSET)));
 }
 
-static struct sim_vendor amd = {
+static const struct sim_vendor amd = {
 	.cpuid		= amd_cpuid,
 	.written	= amd_written,
 	.pmc_msr	= amd_pmc_msr,
@@ -412,8 +412,11 @@ static struct sim_vendor amd = {
 
 const struct sim_vendor * __init sim_amd_init(void)
 {
+	struct sim_msr *own;
+
+	sim_add_msrs(common_msrs);
+	own = sim_add_msrs(has_zen4_pmu() ? zen4_msrs : zen3_msrs);
 	if (sim_type == SIM_ZEN5)
-		zen4_msrs[0].valid |= OP_LDLAT_THRESHOLD | OP_LDLAT_EN;
-	amd.msrs = has_zen4_pmu() ? zen4_msrs : zen3_msrs;
+		own->valid |= OP_LDLAT_THRESHOLD | OP_LDLAT_EN;
 	return &amd;
 }

@@ -40,6 +40,9 @@ struct sim_cpu {
 enum sim_cpu_type sim_type;
 const struct sim_vendor *sim_vendor;
 
+/* The registers of the modelled CPU. The entry after the last has no name. */
+struct sim_msr sim_msrs[NR_REGS + 1] __ro_after_init;
+
 static DEFINE_PER_CPU(struct sim_cpu, sim_cpu) = {
 	.lvt = { [0 ... NR_EXT_LVTS] = APIC_LVT_MASKED },
 };
@@ -66,12 +69,23 @@ static const char * const option_names[] __initconst = {
 	[SIM_E_CORES_FIRST]	= "e-cores-first",
 };
 
+/* Append a table that ends like sim_msrs, and return the copy of its first entry. */
+struct sim_msr * __init sim_add_msrs(const struct sim_msr *runs)
+{
+	static unsigned int count __initdata;
+	struct sim_msr *first = &sim_msrs[count];
+
+	while (runs->name && !WARN_ON(count == NR_REGS))
+		sim_msrs[count++] = *runs++;
+	return first;
+}
+
 static const struct sim_msr *find_msr(u32 msr, unsigned int *slot)
 {
 	const struct sim_msr *run;
 	unsigned int first = 0;
 
-	for (run = sim_vendor->msrs; run->name; first += run->count, run++) {
+	for (run = sim_msrs; run->name; first += run->count, run++) {
 		u32 offset = msr - run->base;
 
 		if (offset < run->count * run->stride && !(offset % run->stride)) {
@@ -89,7 +103,7 @@ static struct sim_reg *reg_at(int cpu, const struct sim_msr *run, unsigned int s
 	return &per_cpu(sim_cpu, cpu).regs[slot];
 }
 
-/* This and the next two take only registers that are in the vendor's table. */
+/* This and the next two take only registers that are in sim_msrs. */
 struct sim_reg *sim_reg_of(int cpu, u32 msr)
 {
 	unsigned int slot = 0;
@@ -128,7 +142,7 @@ bool sim_counting(void)
 	const struct sim_msr *run;
 	unsigned int slot = 0, i;
 
-	for (run = sim_vendor->msrs; run->name; run++) {
+	for (run = sim_msrs; run->name; run++) {
 		for (i = 0; i < run->count; i++, slot++) {
 			if (sim->regs[slot].value & run->enable)
 				return true;
@@ -448,7 +462,7 @@ static int __init sim_setup(char *arg)
 	vendor = type <= SIM_ZEN5 ? sim_amd_init() : sim_intel_init(option);
 
 	/* This is still the per-CPU template, which every CPU will copy. */
-	for (run = vendor->msrs; run->name; run++) {
+	for (run = sim_msrs; run->name; run++) {
 		if (WARN_ON(slot + run->count > NR_REGS))
 			return 0;
 		for (i = 0; i < run->count; i++, slot++)

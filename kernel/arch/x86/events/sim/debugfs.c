@@ -194,7 +194,7 @@ static int msrs_show(struct seq_file *file, void *unused)
 	int cpu;
 
 	for_each_online_cpu(cpu) {
-		for (run = sim_vendor->msrs; run->name; run++) {
+		for (run = sim_msrs; run->name; run++) {
 			if (run->flags & SIM_MSR_ABSENT)
 				continue;
 

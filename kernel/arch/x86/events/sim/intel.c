@@ -41,30 +41,32 @@
 #define MISC_ENABLE_RESET	(BIT_ULL(0) | BIT_ULL(7) | BIT_ULL(11))
 
 /* A table has the registers of the largest core. lacks_register() takes some away. */
-#define COMMON_MSRS(fixed)							\
-	{ "PMC", PMC, 8, 1, SIM_COUNTER_MASK },					\
-	{ "FIXED_CTR", FIXED_CTR, fixed, 1, SIM_COUNTER_MASK },			\
-	{ "GLOBAL_STATUS", GLOBAL_STATUS, 1, 1, 0, 0, SIM_MSR_READ_ONLY },	\
-	{ "GLOBAL_STATUS_RESET", GLOBAL_STATUS_RESET, 1, 1, 0xfcc0000f000000ffULL }, \
-	{ "PEBS_LD_LAT", PEBS_LD_LAT, 1, 1, 0xffff },				\
-	{ "DS_AREA", DS_AREA, 1, 1, ~0ULL },					\
-	{ "MISC_ENABLE", MISC_ENABLE, 1, 1, ~0ULL, 0, 0, MISC_ENABLE_RESET }
+static const struct sim_msr common_msrs[] = {
+	{ "PMC", PMC, 8, 1, SIM_COUNTER_MASK },
+	{ "GLOBAL_STATUS", GLOBAL_STATUS, 1, 1, 0, 0, SIM_MSR_READ_ONLY },
+	{ "GLOBAL_STATUS_RESET", GLOBAL_STATUS_RESET, 1, 1, 0xfcc0000f000000ffULL },
+	{ "PEBS_LD_LAT", PEBS_LD_LAT, 1, 1, 0xffff },
+	{ "DS_AREA", DS_AREA, 1, 1, ~0ULL },
+	{ "MISC_ENABLE", MISC_ENABLE, 1, 1, ~0ULL, 0, 0, MISC_ENABLE_RESET },
+	{ }
+};
 
 /* CAPABILITIES: trap-like PEBS, all registers, format 4, full width, baseline */
-#define ADAPTIVE_MSRS(global_ctrl)						\
-	COMMON_MSRS(4),								\
-	{ "EVTSEL", EVTSEL, 8, 1, 0x7ffdfffffULL, EVTSEL_EN },			\
-	{ "FIXED_CTRL", FIXED_CTRL, 1, 1, 0x11110000bbbbULL, 0x3333 },		\
-	{ "GLOBAL_CTRL", GLOBAL_CTRL, 1, 1, global_ctrl },			\
-	{ "PEBS_ENABLE", PEBS_ENABLE, 1, 1, 0xf000000ffULL },			\
-	{ "PEBS_DATA_CFG", PEBS_DATA_CFG, 1, 1, 0xff00000f },			\
-	{ "CAPABILITIES", CAPABILITIES, 1, 1, 0, 0, SIM_MSR_READ_ONLY, 0x64c0 }
+static const struct sim_msr adaptive_msrs[] = {
+	{ "FIXED_CTR", FIXED_CTR, 4, 1, SIM_COUNTER_MASK },
+	{ "EVTSEL", EVTSEL, 8, 1, 0x7ffdfffffULL, EVTSEL_EN },
+	{ "FIXED_CTRL", FIXED_CTRL, 1, 1, 0x11110000bbbbULL, 0x3333 },
+	{ "PEBS_ENABLE", PEBS_ENABLE, 1, 1, 0xf000000ffULL },
+	{ "PEBS_DATA_CFG", PEBS_DATA_CFG, 1, 1, 0xff00000f },
+	{ "CAPABILITIES", CAPABILITIES, 1, 1, 0, 0, SIM_MSR_READ_ONLY, 0x64c0 },
+	{ }
+};
 
 /* sim_intel_init() expects the offcore registers to come first. */
-static struct sim_msr skylake_msrs[] = {
+static const struct sim_msr skylake_msrs[] = {
 	{ "OFFCORE_RSP", OFFCORE_RSP, 2, 1, 0x3fffff8fffULL },
 	{ "PEBS_FRONTEND", PEBS_FRONTEND, 1, 1, 0x7fff17 },
-	COMMON_MSRS(3),
+	{ "FIXED_CTR", FIXED_CTR, 3, 1, SIM_COUNTER_MASK },
 	{ "EVTSEL", EVTSEL, 8, 1, 0x3ffffffffULL, EVTSEL_EN },
 	{ "FIXED_CTRL", FIXED_CTRL, 1, 1, 0xfff, 0x333 },
 	{ "GLOBAL_CTRL", GLOBAL_CTRL, 1, 1, 0x7000000ffULL },
@@ -73,33 +75,33 @@ static struct sim_msr skylake_msrs[] = {
 	{ }
 };
 
-static struct sim_msr icelake_msrs[] = {
+static const struct sim_msr icelake_msrs[] = {
 	{ "OFFCORE_RSP", OFFCORE_RSP, 2, 1, 0x3fffffbfffULL },
 	{ "PEBS_FRONTEND", PEBS_FRONTEND, 1, 1, 0x7fff17 },
-	ADAPTIVE_MSRS(0xf000000ffULL),
+	{ "GLOBAL_CTRL", GLOBAL_CTRL, 1, 1, 0xf000000ffULL },
 	{ }
 };
 
-static struct sim_msr sapphirerapids_msrs[] = {
+static const struct sim_msr sapphirerapids_msrs[] = {
 	{ "OFFCORE_RSP", OFFCORE_RSP, 2, 1, 0x3fffffffffULL },
 	{ "PEBS_FRONTEND", PEBS_FRONTEND, 1, 1, 0x7fff1f },
-	ADAPTIVE_MSRS(0xf000000ffULL),
+	{ "GLOBAL_CTRL", GLOBAL_CTRL, 1, 1, 0xf000000ffULL },
 	{ }
 };
 
-static struct sim_msr alderlake_msrs[] = {
+static const struct sim_msr alderlake_msrs[] = {
 	{ "OFFCORE_RSP", OFFCORE_RSP, 2, 1, 0x3fffffffffULL },
 	{ "PEBS_FRONTEND", PEBS_FRONTEND, 1, 1, 0x7fff1f },
 	{ "METRICS", METRICS, 1, 1, ~0ULL },
-	ADAPTIVE_MSRS(CTRL_METRICS | 0xf000000ffULL),
+	{ "GLOBAL_CTRL", GLOBAL_CTRL, 1, 1, CTRL_METRICS | 0xf000000ffULL },
 	{ }
 };
 
 /* CAPABILITIES: format 15, which stands for architectural PEBS, and full width */
-static struct sim_msr diamondrapids_msrs[] = {
+static const struct sim_msr diamondrapids_msrs[] = {
 	{ "OMR", OMR, 4, 1, 0x40ffffff0000ffffULL },
 	{ "PEBS_FRONTEND", PEBS_FRONTEND, 1, 1, 0x7fff1f },
-	COMMON_MSRS(4),
+	{ "FIXED_CTR", FIXED_CTR, 4, 1, SIM_COUNTER_MASK },
 	{ "EVTSEL", EVTSEL, 8, 1, 0x3ffdfffffULL, EVTSEL_EN },
 	{ "FIXED_CTRL", FIXED_CTRL, 1, 1, 0xbbbb, 0x3333 },
 	{ "GLOBAL_CTRL", GLOBAL_CTRL, 1, 1, 0xf000000ffULL },
@@ -112,7 +114,7 @@ static struct sim_msr diamondrapids_msrs[] = {
 };
 
 static const struct {
-	struct sim_msr *msrs;
+	const struct sim_msr *msrs;
 	enum sim_core core;
 	u32 leaf_a_eax, leaf_a_ecx, leaf_a_edx;
 } cpus[] = {
@@ -317,7 +319,7 @@ static bool intel_retire(const struct sim_op *op)
 	return true;
 }
 
-static struct sim_vendor intel = {
+static const struct sim_vendor intel = {
 	.cpuid		= intel_cpuid,
 	.alias		= intel_alias,
 	.lacks		= lacks_register,
@@ -337,11 +339,16 @@ static bool __init detect_smt(void)
 
 const struct sim_vendor * __init sim_intel_init(enum sim_option option)
 {
+	struct sim_msr *offcore = sim_add_msrs(cpus[sim_type].msrs);
+
+	sim_add_msrs(common_msrs);
+	if (sim_type != SIM_SKYLAKE && !has_arch_pebs())
+		sim_add_msrs(adaptive_msrs);
+
 	/* The offcore registers fault under many hypervisors. */
 	if (option == SIM_NO_OFFCORE)
-		cpus[sim_type].msrs[0].flags |= SIM_MSR_ABSENT;
+		offcore->flags |= SIM_MSR_ABSENT;
 	e_cores_first = option == SIM_E_CORES_FIRST;
 	has_smt = detect_smt();
-	intel.msrs = cpus[sim_type].msrs;
 	return &intel;
 }

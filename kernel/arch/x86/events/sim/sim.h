@@ -140,16 +140,14 @@ struct sim_reg {
 
 /**
  * struct sim_vendor - one vendor's PMU
- * @msrs: its registers; ends with an entry that has no name
  * @cpuid: amend the emulator's answer for a leaf
  * @alias: map a second number of a register, and a value, to the first
- * @lacks: true if this CPU lacks a register of @msrs, or a bit that the value sets
+ * @lacks: true if this CPU lacks a register of sim_msrs, or a bit that the value sets
  * @written: side effects of a write
  * @pmc_msr: the MSR behind an RDPMC index
  * @retire: apply an op to this CPU; true if that raises an NMI
  */
 struct sim_vendor {
-	const struct sim_msr *msrs;
 	void (*cpuid)(u32 leaf, u32 subleaf, u32 *eax, u32 *ebx, u32 *ecx, u32 *edx);
 	u32 (*alias)(u32 msr, u64 *value);
 	bool (*lacks)(u32 msr, u64 value);
@@ -161,7 +159,9 @@ struct sim_vendor {
 /* core.c */
 extern enum sim_cpu_type sim_type;
 extern const struct sim_vendor *sim_vendor;
+extern struct sim_msr sim_msrs[];
 
+struct sim_msr *sim_add_msrs(const struct sim_msr *runs);
 struct sim_reg *sim_reg_of(int cpu, u32 msr);
 u64 *sim_msr(u32 msr);
 u64 *sim_node_msr(int node, u32 msr);
