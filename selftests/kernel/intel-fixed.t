@@ -18,4 +18,19 @@ offers_software_events_alone() {
 
 check "skylake --snc: the node PMU offers its software events alone, even if one node has booted" \
 	offers_software_events_alone
+
+# list_registers [VM-OPTION...]
+list_registers() {
+	scripts/vm --cpu skylake "$@" -- cut -d' ' -f1,2,5 /sys/kernel/debug/pmusim/msrs
+}
+
+# extra_regs passes with those registers and without them, so it cannot tell that the option works.
+lacks_offcore_alone() {
+	list_registers >"$scratch/registers"
+	grep -q OFFCORE_RSP "$scratch/registers"
+	same "$(grep -v OFFCORE_RSP "$scratch/registers")" "$(list_registers --append pmusim=no-offcore)"
+}
+
+check "skylake: pmusim=no-offcore takes away the offcore registers, and changes no other" \
+	lacks_offcore_alone
 tap_end

@@ -72,11 +72,12 @@ static const char * const option_names[] __initconst = {
 /* Append a table that ends like sim_msrs, and return the copy of its first entry. */
 struct sim_msr * __init sim_add_msrs(const struct sim_msr *runs)
 {
-	static unsigned int count __initdata;
-	struct sim_msr *first = &sim_msrs[count];
+	struct sim_msr *first = sim_msrs, *next;
 
-	while (runs->name && !WARN_ON(count == NR_REGS))
-		sim_msrs[count++] = *runs++;
+	while (first->name)
+		first++;
+	for (next = first; runs->name && !WARN_ON(next == sim_msrs + NR_REGS); next++)
+		*next = *runs++;
 	return first;
 }
 
@@ -458,6 +459,8 @@ static int __init sim_setup(char *arg)
 		return 0;
 	}
 
+	/* The parameter may be given more than once, and the last one counts. */
+	memset(sim_msrs, 0, sizeof(sim_msrs));
 	sim_type = type;
 	vendor = type <= SIM_ZEN5 ? sim_amd_init() : sim_intel_init(option);
 

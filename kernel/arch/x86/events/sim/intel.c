@@ -40,7 +40,7 @@
 /* Fast strings and the PMU are there, BTS is not. */
 #define MISC_ENABLE_RESET	(BIT_ULL(0) | BIT_ULL(7) | BIT_ULL(11))
 
-/* A table has the registers of the largest core. lacks_register() takes some away. */
+/* A CPU's tables add up to the registers of its largest core. lacks_register() takes some away. */
 static const struct sim_msr common_msrs[] = {
 	{ "PMC", PMC, 8, 1, SIM_COUNTER_MASK },
 	{ "GLOBAL_STATUS", GLOBAL_STATUS, 1, 1, 0, 0, SIM_MSR_READ_ONLY },
