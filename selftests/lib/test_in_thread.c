@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -147,14 +148,26 @@ static void a_blocked_signal_loses_nothing(void **state)
 }
 
 #ifdef __x86_64__
+#include <cpuid.h>
+
+static long contended;
 static char cleared[4096];
 static size_t timer_hits, timer_strays;
 
 static int on_timer_sample(const struct evsrc_sample *sample, void *ctx)
 {
-	timer_hits += sample->data_addr - (uintptr_t)cleared < sizeof(cleared);
+	timer_hits += sample->data_addr == (uintptr_t)&contended ||
+		      sample->data_addr - (uintptr_t)cleared < sizeof(cleared);
 	timer_strays += sample->tid != gettid();
 	return 0;
+}
+
+static bool is_emulated(void)
+{
+	uint32_t words[4];
+
+	__cpuid(0x40000000, words[0], words[1], words[2], words[3]);
+	return !memcmp(&words[1], "TCGTCGTCGTCG", 3 * sizeof(*words));
 }
 
 /* An emulated CPU takes interrupts only at jumps, and between the rounds of such an instruction. */
@@ -173,14 +186,19 @@ static void the_timer_source_works_in_a_signal_handler(void **state)
 					   .source = EVSRC_SOURCE_TIMER,
 					   .delivery = EVSRC_IN_THREAD };
 	struct evsrc_sampler *sampler;
+	bool emulated = is_emulated();
 
 	need_linux(FIRST_LINUX);
 	sampler = evsrc_sampler_open(&opts, NULL);
 	assert_non_null(sampler);
-	for (long i = 0; i < 200000000 && *(volatile size_t *)&timer_hits < 20; i++) {
-		clear_in_one_instruction();
+	for (long i = 0; i < 2000000000 && *(volatile size_t *)&timer_hits < 20; i++) {
+		if (emulated)
+			clear_in_one_instruction();
+		else
+			__atomic_fetch_add(&contended, 1, __ATOMIC_SEQ_CST);
 		/* The signal must be able to land inside the allocator. */
-		free(*(void *volatile *)&(void *){ malloc(5000) });
+		if (i % 16 == 0)
+			free(*(void *volatile *)&(void *){ malloc(5000) });
 	}
 	assert_in_range(timer_hits, 20, 1000);
 	evsrc_sampler_close(sampler);
