@@ -194,8 +194,7 @@ static void the_timer_source_works_in_a_signal_handler(void **state)
 	for (long i = 0; i < 2000000000 && *(volatile size_t *)&timer_hits < 20; i++) {
 		if (emulated)
 			clear_in_one_instruction();
-		else
-			__atomic_fetch_add(&contended, 1, __ATOMIC_SEQ_CST);
+		__atomic_fetch_add(&contended, 1, __ATOMIC_SEQ_CST);
 		/* The signal must be able to land inside the allocator. */
 		if (i % 16 == 0)
 			free(*(void *volatile *)&(void *){ malloc(5000) });
