@@ -134,6 +134,7 @@ while time.process_time() < 0.5: json.loads(json.dumps({str(i): [i] for i in ran
 
 @test "an ordinary user gets chains, within the limit on locked memory" {
 	(($(</proc/sys/kernel/perf_event_paranoid) <= 2)) || skip "ordinary users may not sample"
+	use_own_user
 	folder=$(user_copy "$EVSRC" "$BUILD/evsrc-profiler.so" "$CHAINS")
 	cd "$folder"
 	as_user ./evsrc mem --json "${FAULTS[@]}" $SHALLOW -- ./chains pages >out

@@ -48,6 +48,12 @@ as_user() {
 	fi
 }
 
+# The allowance for rings is per user, and suites that run side by side use up nobody's. So a test
+# that limits locked memory has as_user take an id of its own.
+use_own_user() {
+	NOBODY=$((50000 + $$ % 10000))
+}
+
 # user_copy FILE...: prints a new folder that an ordinary user can use, with copies of these.
 # The checkout may be closed to that user. remove_user_copies cleans up.
 user_copy() {

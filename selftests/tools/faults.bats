@@ -67,9 +67,7 @@ none_left() {
 
 @test "locked memory: rings shrink, and a size that was asked for is explained" {
 	[ "$(cat /proc/sys/kernel/perf_event_paranoid)" -ge 0 ] || skip "the limit does not apply here"
-	# The allowance for rings is per user, and suites that run beside this one use up nobody's.
-	# shellcheck disable=SC2034
-	NOBODY=$((50000 + $$ % 10000))
+	use_own_user
 	tool=$(user_copy "$EVSRC")/evsrc
 	run -1 as_user prlimit --memlock=0 "$tool" trace --source faults --ring 65536 true
 	contains "$output" "KiB of locked memory"
